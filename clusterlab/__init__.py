@@ -1,0 +1,44 @@
+"""K-means and K-medoids that can be watched step by step, and run fast.
+
+Names load on first use, so a program that only fits never imports plotting or Jupyter.
+"""
+
+from importlib import import_module
+from typing import Any
+
+_HOMES = {
+    "KMeans": "kmeans.estimator",
+    "KMedoids": "kmedoids.estimator",
+    "kmeans_steps": "kmeans.steps",
+    "kmedoids_steps": "kmedoids.steps",
+    "swap_table": "kmedoids.steps",
+    "Step": "trace",
+    "Trace": "trace",
+    "distance_table": "distances",
+    "sse": "scores",
+    "sse_parts": "scores",
+    "q_index": "scores",
+    "q_parts": "scores",
+    "silhouette": "scores",
+    "silhouette_parts": "scores",
+    "choose_k": "tables",
+    "cluster_table": "tables",
+    "play": "show",
+    "check": "exercises",
+}
+_MODULES = ("datasets", "show")
+
+__all__ = [*_HOMES, *_MODULES]
+
+
+def __getattr__(name: str) -> Any:
+    if name in _MODULES:
+        return import_module(f"{__name__}.{name}")
+    if name in _HOMES:
+        globals()[name] = getattr(import_module(f"{__name__}.{_HOMES[name]}"), name)
+        return globals()[name]
+    raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+
+
+def __dir__() -> list[str]:
+    return sorted(__all__)
