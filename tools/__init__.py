@@ -1,0 +1,1 @@
+"""Commands that maintain the project. They are not part of the installed package."""
