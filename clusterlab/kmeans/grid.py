@@ -1,0 +1,126 @@
+"""Cheap, provable bounds on Euclidean distances, from points snapped to a 16-bit grid.
+
+Between snapped points a distance is exact integer arithmetic, twice as fast as float32, and it is
+within ``slack`` cells of the true one. That settles most comparisons; close calls are measured in
+float64. So the grid changes how long an answer takes, and never the answer.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from clusterlab.machine.compiled import inlined, kernel, read_only
+from clusterlab.machine.lanes import (
+    add_pair_products,
+    greater,
+    lesser,
+    load,
+    magnitude,
+    repeated,
+    root,
+    store,
+)
+from clusterlab.machine.threads import spread
+from clusterlab.metrics import EUCLIDEAN, distance, new_tile
+
+# Points beyond RADIUS cells are pulled in to it. That only shortens distances, so lower bounds
+# still hold; upper bounds hold for squared lengths below RIM.
+RADIUS = 32_000.0
+RIM = 30_000**2
+GROUP = 4  # Centres screened together, to reuse each load.
+
+
+class Snapped(NamedTuple):
+    pairs: np.ndarray  # (n, ceil(d / 2)) int32, each holding two int16 coordinates
+    squares: np.ndarray  # (n,) int32 squared lengths
+
+
+class Grid:
+    """A grid laid over the bulk of X, so that a few outliers do not make it coarse."""
+
+    def __init__(self, X: np.ndarray) -> None:
+        sample = X[:: len(X) // 256 | 1].astype(np.float64)
+        self.origin = read_only(np.sort(sample, axis=0)[None, len(sample) // 2])
+        lengths = np.sort(np.sqrt(np.square(sample - self.origin).sum(axis=1)))
+        reach = min(1.25 * lengths[-1], 16 * lengths[len(lengths) * 9 // 10]) or lengths[-1]
+        self.cell = float(reach or 1.0) / 29_000
+        # Rounding moves each end by up to half a cell along every axis.
+        self.slack = X.shape[1] ** 0.5 + 2
+
+    def snap(self, X: np.ndarray, sign: float = 1.0) -> Snapped:
+        """Snap rows, padded with zeros to whole groups. Centres are snapped with sign -1."""
+        n, d = X.shape
+        cells = np.zeros((-(-n // GROUP) * GROUP, d + d % 2), np.int16)
+        squares, scale = np.zeros(len(cells), np.int32), sign / self.cell
+        spread(
+            lambda a, b: _snap(X, self.origin, scale, a, b, cells, squares), n, 2 * X.size + 9 * n
+        )
+        return Snapped(cells.view(np.int32), squares)
+
+
+def screen_space(centers: Snapped) -> tuple[np.ndarray, np.ndarray]:
+    """A tile for the points, and room for their scores plus three rows of results."""
+    k, pairs = centers.pairs.shape
+    both = new_tile(pairs + k + 3, np.int32)
+    return both[:pairs], both[pairs:]
+
+
+@kernel
+def _snap(
+    X: np.ndarray,
+    origin: np.ndarray,
+    scale: float,
+    start: int,
+    stop: int,
+    cells: np.ndarray,
+    squares: np.ndarray,
+) -> None:
+    for i in range(start, stop):
+        square = _snap_row(X, i, origin, scale, cells)
+        if square >= RIM:
+            length = distance(EUCLIDEAN, X, i, origin, 0) * magnitude(scale)
+            square = _snap_row(X, i, origin, scale * lesser(1.0, RADIUS / length), cells)
+        squares[i] = square
+
+
+@inlined
+def _snap_row(X: np.ndarray, i: int, origin: np.ndarray, scale: float, cells: np.ndarray) -> int:
+    square = 0
+    for j in range(X.shape[1]):
+        exact = lesser(greater((X[i, j] - origin[0, j]) * scale, -RADIUS), RADIUS)
+        cell = np.int32(np.rint(exact))
+        cells[i, j] = cell
+        square += np.int32(cell * cell)
+    return square
+
+
+@inlined
+def screen(tile: np.ndarray, centers: Snapped, scores: np.ndarray) -> None:
+    """Fill ``scores[k, lane]`` with |c|² / 2 − x·c, which orders centres by their distance."""
+    pairs, squares = centers
+    for k in range(0, len(pairs), GROUP):
+        a, b = repeated(squares[k] >> 1), repeated(squares[k + 1] >> 1)
+        c, d = repeated(squares[k + 2] >> 1), repeated(squares[k + 3] >> 1)
+        for j in range(len(tile)):
+            x = load(tile, j)
+            a = add_pair_products(a, x, pairs[k, j])
+            b = add_pair_products(b, x, pairs[k + 1, j])
+            c = add_pair_products(c, x, pairs[k + 2, j])
+            d = add_pair_products(d, x, pairs[k + 3, j])
+        store(scores, k, a)
+        store(scores, k + 1, b)
+        store(scores, k + 2, c)
+        store(scores, k + 3, d)
+
+
+@inlined
+def cells_apart(score: int, square: int) -> float:
+    """The distance on the grid that a score stands for, given the point's squared length."""
+    return root(greater(2.0 * score + square, 0.0))
+
+
+@inlined
+def score_within(squared_distance: float, square: int, cell: float, slack: float) -> float:
+    """A centre that scores above this is provably farther away than that distance."""
+    cells = root(squared_distance) / cell + slack
+    return (cells * cells - square) / 2

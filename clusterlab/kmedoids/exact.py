@@ -1,0 +1,84 @@
+"""The proven optimum, from SciPy's MILP solver.
+
+Let y[j] say whether row j is a medoid, and t[i] be point i's cost. For any radius r,
+
+    t[i] ≥ r − Σ_j max(0, r − D[i, j]) · y[j]
+
+since a point pays at least r unless a medoid is nearer. Only the inequalities that a solution
+breaks are added (Benders cuts; Duran-Mateluna, Ales and Elloumi, 2023), so the model stays far
+smaller than the textbook one with its n² variables.
+"""
+
+from collections.abc import Callable
+from concurrent.futures import Future, wait
+from threading import Thread
+from typing import Any
+
+import numpy as np
+from scipy import sparse
+from scipy.optimize import LinearConstraint, milp
+
+from clusterlab.kmedoids.run import Run, distances_to
+from clusterlab.progress import heartbeat
+
+_SCALE = 1e4  # The known cost, in the solver's units: its tolerances are absolute.
+_TOLERANCE = 1e-9
+
+
+def prove(run: Run, max_iter: int) -> Run:
+    """A run whose cost is the least possible, to one part in a billion."""
+    n, k = len(run.space.data), len(run.medoids)
+    if run.cost == 0 or k == 1:  # With one medoid, the swaps have already tried every row.
+        return run
+    D = distances_to(run.space, np.arange(n)) * (run.space.weights * _SCALE / run.cost)[:, None]
+    D = np.minimum(D, 2 * _SCALE)  # No better solution uses a longer link.
+    by_distance, known = D.argsort(axis=1, kind="stable"), run.cost
+    is_y = np.repeat([1.0, 0.0], n)
+    constraints, added = [LinearConstraint(is_y, k, k)], set()
+    y, t, whole = np.bincount(run.medoids, minlength=n).astype(float), np.zeros(n), False
+    while True:
+        served = (y[by_distance].cumsum(axis=1) >= 1 - 1e-6).argmax(axis=1)
+        radii = D[np.arange(n), by_distance[np.arange(n), served]]
+        savings = np.maximum(radii[:, None] - D, 0.0)
+        broken = [i for i in np.flatnonzero(t < radii - savings @ y) if (i, radii[i]) not in added]
+        if broken:
+            added.update(zip(broken, radii[broken], strict=True))
+            rows = sparse.csr_array(np.hstack([savings[broken], np.eye(n)[broken]]))
+            constraints.append(LinearConstraint(rows, radii[broken], np.inf))
+        elif whole:
+            return run
+        else:
+            whole = True  # The relaxation can say no more.
+        result = _interruptibly(
+            milp,
+            1 - is_y,
+            constraints=constraints,
+            integrality=is_y * whole,
+            bounds=(0, np.where(is_y, 1, np.inf)),
+            options={"mip_rel_gap": 0},
+        )
+        if not result.success:
+            raise RuntimeError(f"The MILP solver failed: {result.message}")
+        y, t = result.x[:n], result.x[n:]
+        rounded = Run(run.space, np.argsort(-y, kind="stable")[:k])
+        rounded.descend(max_iter, np.arange(run.tiles))
+        if rounded.converged and rounded.cost < run.cost:
+            run = rounded
+        if result.fun >= _SCALE * run.cost / known * (1 - _TOLERANCE):
+            return run
+
+
+def _interruptibly(function: Callable[..., Any], *args: Any, **options: Any) -> Any:
+    """The solver never checks for Ctrl-C, so wait for it from outside."""
+    outcome: Future[Any] = Future()
+
+    def call() -> None:
+        try:
+            outcome.set_result(function(*args, **options))
+        except Exception as error:
+            outcome.set_exception(error)
+
+    Thread(target=call, daemon=True).start()
+    while not wait([outcome], timeout=0.2).done:
+        heartbeat()
+    return outcome.result()

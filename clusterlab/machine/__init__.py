@@ -1,0 +1,1 @@
+"""How the algorithms reach the hardware: compilation, vector lanes, threads and memory."""
