@@ -1,0 +1,150 @@
+"""Every task accepts an independent right answer and catches the mistakes that readers make."""
+
+import numpy as np
+import pytest
+from scipy.spatial.distance import cdist, pdist
+from sklearn.metrics import silhouette_score
+
+import clusterlab as cl
+from clusterlab.exercises import TASKS
+
+
+def last_argmin(values):
+    """Break ties the other way: a right answer may."""
+    return values.shape[-1] - 1 - values[..., ::-1].argmin(axis=-1)
+
+
+def means(X, labels, middle=np.mean):
+    return np.array([middle(X[labels == k], axis=0) for k in range(labels.max() + 1)])
+
+
+def kmeans(X, centers, rounds=100):
+    for _ in range(rounds):
+        centers = means(X, last_argmin(cdist(X, centers)))
+    return centers
+
+
+def cost(X, medoids, metric="cityblock"):
+    return cdist(X, X[medoids], metric).min(axis=1).sum()
+
+
+def swap(X, medoids, removed, candidate, metric="cityblock"):
+    before = cost(X, medoids, metric)
+    medoids[medoids.index(removed)] = candidate
+    return cost(X, medoids, metric) - before
+
+
+def q(X, labels):
+    same = pdist(labels[:, None]) == 0
+    return len(set(labels)) * pdist(X)[same].mean() / pdist(X)[~same].mean()
+
+
+def q_counting_each_point_with_itself(X, labels):
+    same = labels[:, None] == labels
+    return len(set(labels)) * cdist(X, X)[same].mean() / cdist(X, X)[~same].mean()
+
+
+def q_centers(X, labels):
+    centers = means(X, labels)
+    within = np.linalg.norm(X - centers[labels], axis=1).mean()
+    return len(centers) * within / pdist(centers).mean()
+
+
+def chances(X, centers, power=2):
+    weights = cdist(X, centers).min(axis=1) ** power
+    return weights / weights.sum()
+
+
+# The right answer first, then the mistakes.
+ANSWERS = {
+    "distances": [cdist, lambda X, c: cdist(X, c) ** 2, lambda X, c: cdist(X, c, "cityblock")],
+    "medoid": [
+        lambda X: last_argmin(cdist(X, X, "cityblock").sum(axis=0)),
+        lambda X: cdist(X, [X.mean(axis=0)], "cityblock").argmin(),
+        lambda X: cdist(X, X).sum(axis=0).argmin(),
+    ],
+    "assign": [
+        lambda X, c: last_argmin(cdist(X, c)).tolist(),
+        lambda X, c: cdist(X, c).argmin(axis=0),
+        lambda X, c: cdist(X, c, "cityblock").argmin(axis=1),
+    ],
+    "update": [means, lambda X, labels: means(X, labels, np.median)],
+    "kmeans": [kmeans, lambda X, c: kmeans(X, c, rounds=1), lambda X, c: kmeans(X, c, rounds=3)],
+    "sse": [
+        lambda X, labels: ((X - means(X, labels)[labels]) ** 2).sum(),
+        lambda X, labels: np.linalg.norm(X - means(X, labels)[labels], axis=1).sum(),
+        lambda X, labels: ((X - X.mean(axis=0)) ** 2).sum(),
+    ],
+    "medoid_cost": [cost, lambda X, medoids: cost(X, medoids, "euclidean")],
+    "swap": [
+        swap,
+        lambda *given: -swap(*given),
+        lambda *given: swap(*given, "euclidean"),
+        lambda X, medoids, removed, candidate: swap(X, medoids, medoids[0], candidate),
+    ],
+    "q": [q, q_centers, q_counting_each_point_with_itself],
+    "q_centers": [q_centers, q, lambda X, labels: 2 * q_centers(X, labels) / len(set(labels))],
+    "chances": [chances, lambda X, c: chances(X, c, power=1), lambda X, c: chances(X, c[-1:])],
+    "margins": [
+        lambda X, c: [sorted(row)[1] - min(row) for row in cdist(X, c)],
+        lambda X, c: np.ptp(cdist(X, c), axis=1),
+    ],
+    "silhouette": [silhouette_score, lambda X, y: silhouette_score(X, y, metric="sqeuclidean")],
+    "standardize": [
+        lambda X: (X - X.mean(axis=0)) / X.std(axis=0),
+        lambda X: (X - X.mean()) / X.std(),
+    ],
+}
+
+
+@pytest.mark.parametrize("task", TASKS)
+def test_a_right_answer_passes_and_each_mistake_is_caught(task):
+    right, *mistakes = ANSWERS[task]
+    assert cl.check(task, right).passed
+    for mistake in mistakes:
+        result = cl.check(task, mistake)
+        assert not result
+        assert "yours gives" in repr(result)
+
+
+def test_the_failing_case_is_small_and_can_be_pasted():
+    lines = repr(cl.check("sse", lambda X, labels: -1.0)).splitlines()
+    given = {"np": np}
+    exec("\n".join(line.strip() for line in lines[1:3]), given)
+    assert given["X"].shape == (5, 1)
+    right = ANSWERS["sse"][0](given["X"], given["labels"])
+    assert lines[3:] == [f"clusterlab gives {round(float(right), 4)}", "yours gives -1.0"]
+
+
+def test_a_starter_is_not_written_yet():
+    def starter(X, labels): ...
+
+    result = cl.check("sse", starter)
+    assert not result.passed
+    assert repr(result).startswith("Not written yet")
+
+
+@pytest.mark.parametrize(
+    ("function", "message"),
+    [
+        (lambda X, labels: X[99], "yours raises IndexError"),
+        (lambda X, labels: labels, r"of shape (5,), but one number is needed"),
+        (lambda X, labels: "many", "not a number"),
+        (lambda X, labels: np.nan, "yours gives nan"),
+    ],
+)
+def test_the_message_names_the_fault(function, message):
+    assert message in repr(cl.check("sse", function))
+
+
+def test_a_function_that_edits_its_input_spoils_no_later_check():
+    before = repr(cl.check("sse", lambda X, labels: -1))
+    cl.check("sse", lambda X, labels: X.fill(0))
+    assert repr(cl.check("sse", lambda X, labels: -1)) == before
+
+
+def test_misuse_is_explained():
+    with pytest.raises(ValueError, match=r"no task 'SSE'\. The tasks are distances, "):
+        cl.check("SSE", len)
+    with pytest.raises(TypeError, match="without calling it"):
+        cl.check("sse", 4.0)
