@@ -1,0 +1,124 @@
+"""Draw scenes with matplotlib: the still that stands in for a player, and GIFs."""
+
+import textwrap
+from collections.abc import Iterator, Sequence
+from io import BytesIO
+
+import numpy as np
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+from PIL import Image
+
+from clusterlab.show import plots
+from clusterlab.show.pictures import Picture, rasterize
+from clusterlab.show.plots import FAINT, GREY, INK
+from clusterlab.show.scene import Scene, has_stairs
+from clusterlab.show.story import number
+
+GLIDE = (0.1, 0.32, 0.6, 0.85)
+MOST_GLIDING_FRAMES = 40  # Longer runs jump from step to step, or the file would be huge.
+
+
+def draw_stage(ax: Axes, scene: Scene, index: int, blend: float = 1.0) -> None:
+    """Frame `index`, with the centres `blend` of the way there from the frame before."""
+    plane, frame, before = scene.plane, scene.frames[index], scene.frames[max(0, index - 1)]
+    centers, labels = frame.centers, frame.labels[plane.rows]
+    regions = scene.regions(index)
+    if blend < 1:
+        centers = before.centers + blend * (frame.centers - before.centers)
+        regions = regions and plane.regions(centers, scene.trace.metric, scene.trace.p)
+    xy = plane.project(centers)
+    plots.draw_regions(ax, regions)
+    if scene.paths:
+        plots.draw_paths(ax, plane, labels, xy, has_stairs(scene.trace))
+    scale = np.ones(len(labels))
+    if frame.chances is not None:
+        scale = 0.15 + 4 * frame.chances[plane.rows] / frame.chances.max()
+    if frame.measured is not None:
+        scale = np.where(frame.measured[plane.rows], 1.5, 0.3)
+    plots.draw_points(ax, plane.points, labels, scale)
+    changed = (labels != before.labels[plane.rows]) & (before.labels.max() >= 0)
+    area = 2.6 * plots.point_area(len(labels))
+    for rows, color in (changed, INK), (np.isin(plane.rows, frame.refused), FAINT):
+        ax.scatter(*plane.points[rows].T, s=area, fc="none", ec=color, lw=0.8, zorder=3)
+    past = [f.centers for f in scene.frames[:index] if f.kind not in ("seed", "try")]
+    for k, trail in enumerate(np.stack([*map(plane.project, past), xy], axis=1)):
+        ax.plot(*trail.T, ".-", color=plots.look(k)["color"], lw=1.6, ms=5, zorder=3)
+    plots.draw_centers(ax, xy)
+    plots.draw_names(
+        ax, plane.points, [scene.names[row] for row in plane.rows] if scene.names else []
+    )
+    plots.draw_names(ax, xy, scene.center_names(), side=-1)
+    plots.fit_to_plane(ax, plane)
+    ax.set(xticks=[], yticks=[])
+    ax.spines[:].set(color=FAINT, visible=True)
+    ax.set_title(scene.title, loc="left", fontsize=10, color=INK, parse_math=False)
+    ax.set_xlabel(plane.note(len(scene.trace.X)), fontsize=7, color=GREY, wrap=True)
+
+
+def _draw_curve(ax: Axes, scene: Scene, index: int) -> None:
+    costs = np.array([np.nan if f.kind == "try" else f.cost for f in scene.frames])
+    steps = np.flatnonzero(np.isfinite(costs))
+    ax.plot(steps, costs[steps], color=FAINT, lw=1.5)
+    ax.plot(steps[steps <= index], costs[steps[steps <= index]], color=INK, lw=1.8)
+    cost = scene.frames[index].cost
+    ax.plot(index, cost, "o", color=INK, ms=5, clip_on=False)
+    plots.style(ax)
+    ax.set(xticks=[], yticks=[], xlim=(0, len(costs)))
+    value = number(cost) if np.isfinite(cost) else ""
+    ax.set_title(f"{scene.story.cost_name}  {value}", loc="left", fontsize=10, color=INK)
+
+
+def draw_frame(scenes: Sequence[Scene], index: int, blend: float = 1.0) -> Figure:
+    """The whole player as a figure: beside one scene its story, below each of several."""
+    alone, lanes = len(scenes) == 1, len(scenes)
+    fig = Figure(figsize=(8, 4.2) if alone else (4 * lanes, 5.2))
+    for lane, scene in enumerate(scenes):
+        at, left, width = min(index, len(scene.frames) - 1), (lane + 0.04) / lanes, 0.92 / lanes
+        stage = (0.015, 0.07, 0.64, 0.85) if alone else (left, 0.42, width, 0.52)
+        curve = (0.68, 0.07, 0.3, 0.3) if alone else (left, 0.03, width, 0.1)
+        x, y = (0.68, 0.92) if alone else (left, 0.37)
+        draw_stage(fig.add_axes(stage), scene, at, blend if at == index else 1.0)
+        _draw_curve(fig.add_axes(curve), scene, at)
+        frame = scene.frames[at]
+        caption = textwrap.fill(frame.caption, 32 if alone else 50)
+        fig.text(x, y, frame.heading, va="top", size=12, weight="bold", color=INK)
+        below = y - 0.32 / fig.get_figheight()
+        fig.text(
+            x, below, caption, va="top", size=9.5, color=INK, linespacing=1.4, parse_math=False
+        )
+    return fig
+
+
+def still(scenes: Sequence[Scene]) -> Picture:
+    """The end of each run."""
+    fig = Figure(figsize=(4.4 * len(scenes), 0.7 + 4.2 * scenes[0].plane.height / 1000))
+    fig.subplots_adjust(0.02, 0.3 / fig.get_figheight(), 0.98, 1 - 0.35 / fig.get_figheight(), 0.06)
+    for lane, scene in enumerate(scenes, start=1):
+        draw_stage(fig.add_subplot(1, len(scenes), lane), scene, len(scene.frames) - 1)
+    return Picture(fig, " ".join(scene.summary() for scene in scenes), sharpness=1.2)
+
+
+def _timeline(scenes: Sequence[Scene]) -> Iterator[tuple[int, float, int]]:
+    """Each picture's frame, its blend, and how many milliseconds it stays."""
+    length = max(len(scene.frames) for scene in scenes)
+    for index in range(length):
+        pairs = [s.frames[index - 1 : index + 1] for s in scenes if 0 < index < len(s.frames)]
+        drawing = any(b.kind == "seed" for _, b in pairs)
+        moving = not drawing and any((a.centers != b.centers).any() for a, b in pairs)
+        if moving and length <= MOST_GLIDING_FRAMES:
+            yield from ((index, blend, 60) for blend in GLIDE)
+        yield index, 1.0, 3000 if index == length - 1 else int(np.clip(14000 // length, 150, 1800))
+
+
+def gif(scenes: Sequence[Scene]) -> bytes:
+    pictures, durations = [], []
+    for index, blend, duration in _timeline(scenes):
+        picture = rasterize(draw_frame(scenes, index, blend), dpi=100)
+        pictures.append(picture.quantize(128, Image.Quantize.FASTOCTREE))
+        durations.append(duration)
+    file = BytesIO()
+    pictures[0].save(
+        file, "gif", save_all=True, append_images=pictures[1:], duration=durations, loop=0
+    )
+    return file.getvalue()

@@ -1,0 +1,101 @@
+"""Turn a matplotlib figure into a small picture with a text alternative."""
+
+from base64 import b64encode
+from html import escape
+from io import BytesIO
+from typing import Any
+
+import matplotlib.pyplot as plt
+from matplotlib.figure import Figure
+from PIL import Image
+
+CSS_DPI = 90
+
+# A plot's white page would glare in a dark theme. Photographs keep their colours.
+_DARKEN = ".cl-plot{filter:invert(.92) hue-rotate(180deg)}"
+DARK_PLOTS = (
+    f"[data-theme=dark] {_DARKEN}[data-jp-theme-light=false] {_DARKEN}"
+    f"@media(prefers-color-scheme:dark){{[data-theme=auto] {_DARKEN}}}"
+)
+
+
+def rasterize(fig: Figure, dpi: float) -> Image.Image:
+    pixels = BytesIO()
+    with plt.rc_context({"savefig.bbox": "standard"}):
+        fig.savefig(
+            pixels, format="png", dpi=dpi, facecolor="white", pil_kwargs={"compress_level": 0}
+        )
+    return Image.open(pixels).convert("RGB")
+
+
+def _base64(image: Image.Image, kind: str, **options: Any) -> str:
+    file = BytesIO()
+    image.save(file, kind, **options)
+    return b64encode(file.getvalue()).decode()
+
+
+class Picture:
+    """A rendered figure, as :func:`figure` returns it."""
+
+    def __init__(self, fig: Figure, alt: str, sharpness: float = 1.6) -> None:
+        self.alt, self.is_photo = str(alt), any(ax.images for ax in fig.axes)
+        self.width, self.height = (round(CSS_DPI * side) for side in fig.get_size_inches())
+        self._image = rasterize(fig, sharpness * CSS_DPI)
+        plt.close(fig)
+
+    def encode(self) -> dict[str, Any]:
+        """The attributes of an ``<img>``."""
+        if self.is_photo:
+            data = _base64(self._image, "webp", quality=70)
+        else:
+            data = _base64(
+                self._image.quantize(128, Image.Quantize.FASTOCTREE),
+                "webp",
+                lossless=True,
+                quality=50,
+                method=2,
+            )
+        return {
+            "class": "cl-figure" if self.is_photo else "cl-figure cl-plot",
+            "alt": self.alt,
+            "width": self.width,
+            "style": "max-width:100%;height:auto",
+            "src": f"data:image/webp;base64,{data}",
+        }
+
+    def html(self) -> str:
+        attributes = (f'{key}="{escape(str(value))}"' for key, value in self.encode().items())
+        return f"<img {' '.join(attributes)}>"
+
+    def png(self) -> str:
+        """A plain copy, for viewers that show no HTML."""
+        small = self._image.resize((self.width, self.height), Image.Resampling.LANCZOS)
+        return _base64(small.quantize(64, Image.Quantize.FASTOCTREE), "png")
+
+    def __repr__(self) -> str:
+        return f"<Figure: {self.alt}>"
+
+    def _repr_mimebundle_(self, **_: Any) -> dict[str, Any]:
+        html = f"<div><style>{DARK_PLOTS}</style>{self.html()}</div>"
+        return {"text/html": html, "image/png": self.png(), "text/plain": repr(self)}
+
+
+def figure(fig: Figure, alt: str) -> Picture:
+    """Close a matplotlib figure and return it as a compact picture, for a cell's last line.
+
+    Parameters
+    ----------
+    fig
+        The figure.
+    alt
+        What it shows, for readers who cannot see it.
+
+    Examples
+    --------
+    >>> fig, ax = plt.subplots()
+    >>> figure(fig, alt="Empty axes")
+    <Figure: Empty axes>
+    """
+    if not isinstance(fig, Figure):
+        raise TypeError(f"Expected a matplotlib Figure (try ax.figure), got {type(fig).__name__}.")
+    return Picture(fig, alt)

@@ -1,0 +1,124 @@
+"""Play one run, or several side by side."""
+
+from collections.abc import Mapping, Sequence
+from html import escape
+from os import PathLike
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from clusterlab.show import film
+from clusterlab.show.page import Document, Exhibit
+from clusterlab.show.pictures import Picture
+from clusterlab.show.plane import Plane
+from clusterlab.show.scene import Scene
+from clusterlab.trace import Trace
+
+_PAGE = """<!doctype html>
+<html lang="en"><meta charset="utf-8"><title>{title}</title>
+<meta name="viewport" content="width=device-width, initial-scale=1">
+<link rel="icon" href="data:,">
+<body data-theme="auto" style="color-scheme:light dark;font-family:system-ui,sans-serif;
+--cl-width:170vh;margin:1rem auto;padding:0 1rem;max-width:170vh">
+{player}
+</body></html>
+"""
+
+
+class Player(Exhibit):
+    """An animation, as :func:`play` and :func:`race` return it."""
+
+    def __init__(self, scenes: Sequence[Scene], autoplay: bool = False, loop: bool = False) -> None:
+        self.scenes, self.autoplay, self.loop = scenes, bool(autoplay), bool(loop)
+        self.kind = "play" if len(scenes) == 1 else "race"
+
+    def encode(self) -> dict[str, Any]:
+        return {"scenes": [scene.encode() for scene in self.scenes]}
+
+    def recorded(self) -> Document:
+        return {"views": [self.encode()], "step": 0, "autoplay": self.autoplay, "loop": self.loop}
+
+    def still(self) -> Picture:
+        return film.still(self.scenes)
+
+    def save(self, path: str | PathLike[str]) -> None:
+        """Write a ``.gif``, or an ``.html`` page that needs no other file and no network."""
+        path = Path(path)
+        if path.suffix.lower() == ".gif":
+            path.write_bytes(film.gif(self.scenes))
+        elif path.suffix.lower() == ".html":
+            title = escape(" and ".join(scene.title for scene in self.scenes))
+            path.write_text(_PAGE.format(title=title, player=self.html()), encoding="utf-8")
+        else:
+            raise ValueError(f"A player is saved as .gif or .html, got {path.name!r}.")
+
+    def __repr__(self) -> str:
+        return f"<Player: {' '.join(scene.summary() for scene in self.scenes)}>"
+
+
+def play(
+    trace: Trace,
+    *,
+    names: Sequence[Any] | None = None,
+    title: str | None = None,
+    paths: bool = False,
+    bounds: bool = False,
+    autoplay: bool = False,
+    loop: bool = False,
+) -> Player:
+    """Animate a run, in a notebook or on a page with no kernel.
+
+    Parameters
+    ----------
+    trace
+        From :func:`~clusterlab.kmeans_steps` or :func:`~clusterlab.kmedoids_steps`.
+    names
+        A name for each point, used in the picture and the captions.
+    title
+        By default, the method and the distance.
+    paths
+        Join each point to its centre, along the axes under Manhattan distance.
+    bounds
+        Fade the points whose distances an assignment did not need to measure.
+    autoplay, loop
+        Start when scrolled into view, unless the reader asks for reduced motion; and start over
+        at the end.
+
+    Examples
+    --------
+    >>> import clusterlab as cl
+    >>> play(cl.kmeans_steps([[0], [1], [10]], [[0], [1]]), title="Demo")
+    <Player: Demo: 3 points, K = 2, 6 steps. Converged. SSE 0.5.>
+    """
+    scene = Scene(trace, title=title, names=names, paths=paths, bounds=bounds)
+    return Player([scene], autoplay, loop)
+
+
+def race(
+    traces: Mapping[str, Trace], *, names: Sequence[Any] | None = None, paths: bool = False
+) -> Player:
+    """Play runs side by side on one clock. Runs on the same data share their axes.
+
+    Parameters
+    ----------
+    traces
+        Each run under its title.
+    names, paths
+        As in :func:`play`.
+
+    Examples
+    --------
+    >>> import clusterlab as cl
+    >>> X = [[0], [1], [2], [30]]
+    >>> player = race({"Mean": cl.kmeans_steps(X, 1), "Medoid": cl.kmedoids_steps(X, 1)})
+    """
+    if not isinstance(traces, Mapping) or not traces:
+        raise TypeError("race takes a dict of one or more traces, each under its title.")
+    scenes = [Scene(run, title=title, names=names, paths=paths) for title, run in traces.items()]
+    X = scenes[0].trace.X
+    if all(np.array_equal(scene.trace.X, X) for scene in scenes):
+        plane = Plane(X, *(frame.centers for scene in scenes for frame in scene.frames))
+        for scene in scenes:
+            scene.plane = plane
+    return Player(scenes)
