@@ -26,6 +26,7 @@ from clusterlab.trace import Trace
 MAP_CELL = 24  # In the picture's units: 42 × 30 starts.
 MAP_RECORDED_EVERY = 6
 MAP_OPTIMA = 5
+SAME_OPTIMUM = 0.01  # Endings this close in SSE differ by a few border points.
 MOST_SWAPS = 200
 
 
@@ -158,7 +159,8 @@ class StartMap(Exhibit):
     Attributes
     ----------
     optima, shares
-        The distinct final SSEs, best first, and the share of the map that leads to each.
+        The final SSEs, best first, and the share of the map that leads to each. Endings up to
+        1% above one of them count with it.
     """
 
     kind, scripts = "start-map", ("boards.js",)
@@ -170,13 +172,18 @@ class StartMap(Exhibit):
         rows, columns = np.mgrid[: plane.height // MAP_CELL, : -(-WIDTH // MAP_CELL)]
         self._columns = columns.shape[1]
         self._cells = (np.column_stack([columns.flat, rows.flat]) + 0.5) * MAP_CELL
-        costs = []
+        costs = np.empty(len(self._cells))
         with Progress("Trying every start", len(self._cells)) as progress:
-            for cell in self._cells:
-                costs.append(float(f"{self._run(cell).cost:.9g}"))
+            for index, cell in enumerate(self._cells):
+                costs[index] = self._run(cell).cost
                 progress.advance()
-        self.optima, ranks, counts = np.unique(costs, return_inverse=True, return_counts=True)
+        self.optima = costs.min(keepdims=True)
+        while (worse := costs[costs > (1 + SAME_OPTIMUM) * self.optima[-1]]).size:
+            self.optima = np.append(self.optima, worse.min())
+        ranks = np.searchsorted(self.optima, costs, side="right") - 1
+        counts = np.bincount(ranks)
         self.shares = counts / len(costs)
+        self._highest = [costs[ranks == rank].max() for rank in range(len(counts))]
         # The best optimum and the commonest others have their own colours; the rest share one.
         self._named = np.sort(
             np.r_[0, 1 + np.argsort(-counts[1:], kind="stable")[: MAP_OPTIMA - 1]]
@@ -201,8 +208,8 @@ class StartMap(Exhibit):
         )
 
     def _board(self) -> dict[str, Any]:
-        texts = [f"SSE {number(self.optima[rank])}" for rank in self._named]
-        texts[0] += ", the best"
+        spans = [map(number, (self.optima[rank], self._highest[rank])) for rank in self._named]
+        texts = [f"SSE {'–'.join(dict.fromkeys(span))}" for span in spans]
         if others := len(self.optima) - len(self._named):
             texts.append(count(others, "rarer ending"))
         shares = np.bincount(self._colors) / len(self._colors)
@@ -222,6 +229,7 @@ class StartMap(Exhibit):
     def recorded(self) -> Document:
         return {
             "map": self._board(),
+            "opening": self._first,
             "views": [self._player(self._cells[cell]).encode() for cell in self._recorded],
             "hint": "Click the map to play the nearest recorded start, marked by a dot. "
             "In Jupyter, every spot can be played.",
@@ -256,8 +264,8 @@ def start_map(X: Any, fixed_centers: Any) -> StartMap:
 
     Examples
     --------
-    >>> start_map([[0, 0], [0, 2], [3, 0], [3, 2]], [[1.5, 0]]).optima[:2].tolist()
-    [4.0, 8.66666667]
+    >>> start_map([[0, 0], [0, 2], [3, 0], [3, 2]], [[1.5, 0]]).optima.tolist()
+    [4.0, 9.0]
     """
     return StartMap(X, fixed_centers)
 

@@ -12,7 +12,7 @@ from PIL import Image
 CSS_DPI = 90
 
 # A plot's white page would glare in a dark theme. Photographs keep their colours.
-_DARKEN = ".cl-plot{filter:invert(.92) hue-rotate(180deg)}"
+_DARKEN = ".cl-plot{filter:invert(1) hue-rotate(180deg) brightness(1.3);mix-blend-mode:screen}"
 DARK_PLOTS = (
     f"[data-theme=dark] {_DARKEN}[data-jp-theme-light=false] {_DARKEN}"
     f"@media(prefers-color-scheme:dark){{[data-theme=auto] {_DARKEN}}}"

@@ -21,8 +21,7 @@ class Plane:
     """Where the points of `X`, and any centres, go in a picture with equal axes."""
 
     def __init__(self, X: np.ndarray, *also_show: np.ndarray, margin: float = 0.08) -> None:
-        n, self.d = X.shape
-        self.rows = np.sort(np.random.default_rng(0).permutation(n)[:MOST_POINTS])
+        self.d = X.shape[1]
         self._pca = None
         if self.d > 2:
             # Centring first keeps far-off data exact. Equal rows have no axes, so any will do.
@@ -31,7 +30,9 @@ class Plane:
             self._pca = PCA(2, random_state=0).fit(spread)
         everything = self.project(X)
         # Outliers are what a reader looks for, so thinning keeps the outermost rows.
-        self.rows = np.union1d(self.rows, [everything.argmin(axis=0), everything.argmax(axis=0)])
+        priority = np.random.default_rng(0).random(len(X))
+        priority[[*everything.argmin(axis=0), *everything.argmax(axis=0)]] = -1
+        self.rows = np.sort(np.argsort(priority)[:MOST_POINTS])
         self.points = everything[self.rows]
         seen = np.vstack([everything, *map(self.project, also_show)])
         self.height = 720 if self.d > 1 else 300

@@ -41,7 +41,7 @@ function mount(root, first, send) {
   const picks = controls.map(({ at }) => at);
   const picked = () => first.views[picks.reduce((index, at, i) => index * controls[i].texts.length + at, 0)];
   const row = controls.map((each, i) => control(each, (at) => ((picks[i] = at), show(picked()))));
-  if (first.views) show(picked(), first.step);
+  if (first.views) show(first.views[first.opening] ?? picked(), first.step);
   const makeBoard = first.map ? startMap : first.swaps ? swapTable : first.starts ? playground : null;
   const board = makeBoard?.(first, { player, show, send });
   root.replaceChildren(...root.querySelectorAll("style"), div("controls", row),

@@ -80,8 +80,8 @@ class Player {
     if (scenes.length !== this.lanes.length) {
       this.lanes = scenes.map(() => new Lane());
       this.track.replaceChildren(...this.lanes.map(({ node }) => node));
-      this.track.classList.toggle("cl-alone", scenes.length === 1);
     }
+    this.track.classList.toggle("cl-alone", scenes.length === 1 && scenes[0].height > WIDTH / 2);
     scenes.forEach((scene, i) => this.lanes[i].load(readScene(scene)));
     this.last = Math.max(...scenes.map(({ frames }) => frames.length)) - 1;
     this.node.dataset.last = this.scrub.max = this.last;

@@ -209,7 +209,9 @@ class Stage {
       const stops = past.map((frame) => frame.centers[k]);
       const dots = stops.map((stop) => marker(stop, 2 * scale)).join("");
       const d = line([...stops, now]);
-      return [path("halo", d), path("trail", d, k), path("stops", dots, k)];
+      // Dashes tell a trail from the routes.
+      const trail = this.scene.paths ? [path("trail cl-dashed", d, k)] : [path("halo", d), path("trail", d, k)];
+      return [...trail, path("stops", dots, k)];
     });
   }
 }
