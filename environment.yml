@@ -7,6 +7,7 @@ dependencies:
   - python>=3.11
   - anywidget>=0.11
   - chardet>=7.4
+  - contourpy>=1.3
   - ipywidgets>=8.1
   - joblib>=1.4
   - jupyterlab>=4.4
@@ -21,6 +22,7 @@ dependencies:
   - scikit-learn>=1.6
   - scipy>=1.15
   - tqdm>=4.66
+  - traitlets>=5
   # To check the notebooks with `pytest notebooks`
   - beautifulsoup4
   - markdown-it-py

@@ -1,0 +1,179 @@
+"""The built site in Chromium, from file:// and from a web server under a sub-path."""
+
+import subprocess
+import sys
+import threading
+from functools import cache, partial
+from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
+from itertools import pairwise
+from urllib.parse import unquote, urlsplit
+
+import pytest
+from bs4 import BeautifulSoup
+from playwright.sync_api import expect
+
+import clusterlab as cl
+from tools.notebooks import COURSE, ROOT
+
+LESSONS = [f"notebooks/{path.stem}.html" for path in COURSE]
+MANUAL = [f"docs/{path.stem}.html" for path in ROOT.glob("docs/*.md") if path.stem != "index"]
+PAGES = ["index.html", *LESSONS, *sorted(MANUAL)]
+SUB_PATH = "some/project"
+HEAVIEST_PAGE = 1_000_000
+
+
+@pytest.fixture(scope="module")
+def site(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("server") / SUB_PATH
+    subprocess.run([sys.executable, "-m", "tools.site", folder], cwd=ROOT, check=True)
+    return folder
+
+
+@pytest.fixture(scope="module")
+def served(site):
+    handler = partial(SimpleHTTPRequestHandler, directory=site.parents[1])
+    with ThreadingHTTPServer(("127.0.0.1", 0), handler) as server:
+        threading.Thread(target=server.serve_forever).start()
+        yield f"http://127.0.0.1:{server.server_port}/{SUB_PATH}/"
+        server.shutdown()
+
+
+@pytest.fixture(scope="module")
+def local(site):
+    return f"{site.as_uri()}/"
+
+
+@pytest.fixture(params=["local", "served"])
+def base(request):
+    return request.getfixturevalue(request.param)
+
+
+@pytest.fixture
+def visit(open_page):
+    """Open a page of the site. A request for anything else is stopped, and fails the test."""
+    outside = []
+
+    def stop(route):
+        outside.append(route.request.url)
+        route.abort()
+
+    def visit(base, name, **options):
+        page = open_page(**options)
+        page.route(lambda url: not url.startswith(base), stop)
+        page.goto(base + name)
+        expect(page.locator(".cl-root:not([data-ready])")).to_have_count(0)
+        page.evaluate("window.MathJax?.startup.promise")
+        return page
+
+    yield visit
+    assert outside == []
+
+
+@cache
+def parse(path):
+    return BeautifulSoup(path.read_text(encoding="utf-8"), "html.parser")
+
+
+def local_targets(path, selector):
+    """The file and the anchor that each selected element points at within the site."""
+    for element in parse(path).select(selector):
+        url = urlsplit(element.get("href") or element.get("src"))
+        if not url.scheme:
+            yield (path.parent / unquote(url.path or path.name)).resolve(), unquote(url.fragment)
+
+
+@pytest.mark.parametrize("name", [*PAGES, "search.html"])
+def test_links_lead_somewhere(site, name):
+    for target, anchor in local_targets(site / name, "a[href], link[href], [src]"):
+        assert target.is_file() and target.is_relative_to(site.resolve())
+        assert not anchor or parse(target).find(id=anchor), f"{target.name}#{anchor}"
+
+
+@pytest.mark.parametrize("name", PAGES)
+def test_page_is_light_and_its_pictures_are_described(site, name):
+    own = {site / name} | {target for target, _ in local_targets(site / name, "article [src]")}
+    assert sum(path.stat().st_size for path in own) < HEAVIEST_PAGE
+    # Sphinx fills a missing text alternative with the file's path.
+    assert len(parse(site / name).select("img:not([alt]), img[alt*='_images/']")) == 0
+
+
+def test_previous_and_next_walk_the_course_in_order(site):
+    path = [(site / name).resolve() for name in ["index.html", *LESSONS]]
+    assert [target for target, _ in local_targets(path[0], ".lessons a")] == path[1:]
+    for before, after in pairwise(path):
+        assert list(local_targets(before, "a.next-page")) == [(after, "")]
+        assert list(local_targets(after, "a.prev-page")) == [(before, "")]
+
+
+def test_each_lesson_offers_its_own_notebook(site):
+    for name, notebook in zip(LESSONS, COURSE, strict=True):
+        [(download, _)] = local_targets(site / name, ".lesson-bar a[download]")
+        assert (download.name, download.read_bytes()) == (notebook.name, notebook.read_bytes())
+
+
+def test_the_reference_has_every_public_name(site):
+    anchors = parse(site / "docs/api.html").select("[id]")
+    documented = {tag["id"].removeprefix("module-") for tag in anchors}
+    assert {f"clusterlab.{name}" for name in cl.__all__} - documented == set()
+
+
+def check_player(player):
+    first = player.get_attribute("data-step")
+    player.locator("button.cl-play").click()
+    expect(player).not_to_have_attribute("data-step", first)
+    if player.get_attribute("data-playing") == "true":
+        player.locator("button.cl-play").click()
+
+
+def check_control(control):
+    """Another setting of the control must give another picture."""
+    view = control.locator("xpath=ancestor::*[@data-ready][1]").locator(".cl-view")
+    before = view.inner_html()
+    for slider in control.locator("input[type=range]").all():
+        slider.press("End" if slider.input_value() == slider.get_attribute("min") else "Home")
+    for button in control.locator("button[aria-pressed=false]").all()[:1]:
+        button.click()
+    assert view.inner_html() != before, control.inner_text()
+
+
+@pytest.mark.parametrize("name", PAGES)
+def test_players_advance_and_controls_change_the_picture(visit, local, name):
+    page = visit(local, name, reduced_motion="reduce")
+    players, controls = page.locator(".cl-player").all(), page.locator(".cl-control").all()
+    assert (players and controls) or name not in LESSONS
+    for player in players:
+        check_player(player)
+    for control in controls:
+        check_control(control)
+
+
+@pytest.mark.parametrize("name", PAGES)
+def test_page_reads_on_a_phone_with_its_maths_and_solutions(visit, served, name):
+    page = visit(served, name, viewport={"width": 375, "height": 700}, color_scheme="dark")
+    solutions = page.locator("article section > details")
+    assert solutions.count() >= 3 or name not in LESSONS
+    for solution in solutions.all():
+        inside = solution.locator("> :not(summary)").first
+        expect(inside).to_be_hidden()
+        solution.locator("> summary").click()
+        expect(inside).to_be_visible()
+    expect(page.locator("article .math:not(:has(mjx-container svg))")).to_have_count(0)
+    # MathJax draws a syntax error as merror, and an unknown command in red.
+    expect(page.locator("[data-mml-node=merror], mjx-container [fill=red]")).to_have_count(0)
+    assert page.evaluate("document.documentElement.scrollWidth") <= 375
+
+
+def test_the_landing_page_moves_by_itself(visit, base):
+    player = visit(base, "index.html").locator(".cl-player")
+    expect(player).not_to_have_attribute("data-step", player.get_attribute("data-step"))
+
+
+def test_search_finds_a_lesson_whose_notebook_downloads(visit, base):
+    page = visit(base, "index.html")
+    page.get_by_placeholder("Search").fill("medoid swap")
+    page.keyboard.press("Enter")
+    page.locator("ul.search a[href*='04_kmedoids']").first.click()
+    expect(page.locator("mjx-container").first).to_be_visible()
+    with page.expect_download() as download:
+        page.get_by_text("Download this notebook").click()
+    assert download.value.suggested_filename == "04_kmedoids.ipynb"
