@@ -1,0 +1,125 @@
+"""What a cell means: nothing, a word or a number, with a decimal point or a decimal comma."""
+
+import re
+import unicodedata
+from collections import Counter
+from collections.abc import Collection, Iterator
+from contextlib import suppress
+from itertools import islice
+from numbers import Number
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+MISSING = frozenset(["", "NA", "N/A", "n/a", "na", "#N/A", "NaN", "nan", "NULL", "null", "?", "."])
+# As categories these are answers; among numbers they are gaps.
+MISSING_NUMBER = MISSING | {"None", "none", "-", "–", "—", "--", ".."}
+_PATTERNS = {
+    decimal: re.compile(
+        r"(?P<sign>[-+−]?)(?P<currency>[$€£¥]?) ?"
+        rf"(?P<digits>-?(?:(?:[1-9]\d{{0,2}}(?:[{group} '’]\d{{3}})+|\d+)(?:[{decimal}]\d*)?"
+        rf"|[{decimal}]\d+)(?:[eE][-+]?\d+)?)"
+        r"(?P<unit> ?(?:[%$€£¥]|°[CF]?)| [^\W\d][\w/]{0,4})?"
+    )
+    for decimal, group in (".,", ",.")
+}
+_PLAIN = {".": str.maketrans("", "", ", '’"), ",": str.maketrans(",", ".", ". '’")}
+
+
+def tidy(cell: Any, missing: bool = False) -> str:
+    """Return a cell's text with uniform accents and spaces; "" for None or a ``missing`` mark."""
+    text = "" if cell is None else " ".join(unicodedata.normalize("NFC", str(cell)).split())
+    return "" if missing and text in MISSING_NUMBER else text
+
+
+def parse(cell: Any, decimal: str) -> tuple[float, str] | None:
+    """Return a cell's number and unit, or None if it holds no finite number."""
+    if isinstance(cell, Number) and not isinstance(cell, bool | complex):
+        value, unit = float(cell), ""  # type: ignore[arg-type]
+    elif isinstance(cell, str) and (match := _PATTERNS[decimal].fullmatch(tidy(cell))):
+        value = float(match["digits"].translate(_PLAIN[decimal]))
+        value *= -1 if match["sign"] in ("-", "−") else 1
+        unit = match["currency"] + (match["unit"] or "").strip()
+    else:
+        return None
+    return (value, unit) if np.isfinite(value) else None
+
+
+def is_number(cell: Any) -> bool:
+    """Tell whether a cell is a number under either decimal mark."""
+    return bool(parse(cell, ".") or parse(cell, ","))
+
+
+def decimal_mark(cells: pd.Series) -> str | None:
+    """Return the decimal mark that a column proves, as 1.5 and 1,5 do and 1,500 does not."""
+    lead = sum(bool(parse(text, ".")) - bool(parse(text, ",")) for _, text in _punctuated(cells))
+    return None if lead == 0 else "." if lead > 0 else ","
+
+
+def check_unambiguous(name: str, cells: pd.Series, sep: str | None) -> None:
+    """Refuse a column whose decimal mark nothing proves, unless it is plainly all like 1.234."""
+    for row, text in _punctuated(cells):
+        if parse(text, ".") != parse(text, ","):
+            if (
+                sep == ";"
+                or "," in text
+                or cells.astype(str).str.fullmatch(r"\s*[1-9]\d*\s*").any()
+            ):
+                raise ValueError(
+                    f"Column {name!r}, row {row}: {text!r} could have a decimal mark or a "
+                    'thousands mark. Pass decimal="." or decimal=",".'
+                )
+            return
+
+
+def _punctuated(cells: pd.Series) -> Iterator[tuple[Any, str]]:
+    """Yield the first hundred texts that have a point or a comma, each with its row."""
+    pairs = zip(cells.index, cells.to_numpy(), strict=True) if cells.dtype.kind == "O" else ()
+    found = (
+        (row, text)
+        for row, text in pairs
+        if isinstance(text, str) and ("." in text or "," in text) and len(text) > 1
+    )
+    return islice(found, 100)
+
+
+def to_numbers(
+    cells: pd.Series, decimal: str, missing: Collection[str]
+) -> tuple[np.ndarray, np.ndarray]:
+    """Return a column's values, NaN where there is none, and which cells are not numbers."""
+    values, odd = _read_plain(cells, decimal) or _read_each(cells, decimal)
+    for mark in missing:
+        with suppress(ValueError):
+            values[values == float(mark)] = np.nan
+    if missing:
+        odd[odd] = [tidy(cell) not in missing for cell in cells[odd]]
+    values[np.isinf(values)] = np.nan
+    return values, odd
+
+
+def _read_plain(cells: pd.Series, decimal: str) -> tuple[np.ndarray, np.ndarray] | None:
+    """The fast way, for a column in which Python can read every filled cell as a float."""
+    if decimal == "." or cells.dtype.kind in "iuf":
+        with suppress(ValueError, TypeError):
+            values = cells.to_numpy().astype(float)
+            return values, np.isinf(values)
+        with suppress(ValueError, TypeError):
+            values = cells.mask(cells.isin(MISSING_NUMBER)).to_numpy(float, True, np.nan)
+            return values, np.isinf(values)
+    return None
+
+
+def _read_each(cells: pd.Series, decimal: str) -> tuple[np.ndarray, np.ndarray]:
+    codes, distinct = pd.factorize(cells.to_numpy(object))  # None and NaN get the code -1
+    parsed = [parse(cell, decimal) for cell in distinct]
+    # "3 kg" among "250 g" is as odd as a word is. Zero needs no unit.
+    units: Counter[str] = Counter()
+    for found, count in zip(parsed, np.bincount(codes + 1)[1:].tolist(), strict=True):
+        if found and found[0]:
+            units[found[1]] += count
+    unit = max(units, key=units.__getitem__, default="")
+    values = np.array([p[0] if p and (p[1] == unit or not p[0]) else np.nan for p in parsed])
+    odd = np.isnan(values)
+    odd[odd] = [tidy(cell, missing=True) != "" for cell in distinct[odd]]
+    return np.append(values, np.nan)[codes], np.append(odd, False)[codes]

@@ -1,0 +1,101 @@
+import numpy as np
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+from sklearn.datasets import load_iris, make_blobs
+from sklearn.metrics import adjusted_rand_score, silhouette_score
+
+import clusterlab as cl
+from clusterlab.tables.reference import references
+from clusterlab.tables.sweep import adjusted_rand
+
+
+def correlated(rng, shape):
+    return 2 * rng.normal(size=(shape[0], 1)) + rng.normal(size=shape)
+
+
+NO_CLUSTERS = {
+    "uniform": lambda rng, shape: rng.random(shape),
+    "gaussian": lambda rng, shape: rng.normal(size=shape),
+    "correlated": correlated,
+    "skewed": lambda rng, shape: rng.lognormal(size=shape),
+    "correlated and skewed": lambda rng, shape: np.exp(correlated(rng, shape) / 2),
+    "ratings": lambda rng, shape: np.clip(np.round(correlated(rng, shape) / 2 + 3), 1, 5),
+}
+
+
+@pytest.mark.parametrize("shape", [(60, 1), (300, 2), (200, 6)])
+@pytest.mark.parametrize("kind", NO_CLUSTERS)
+def test_one_blob_has_no_clusters(kind, shape):
+    choice = cl.choose_k(NO_CLUSTERS[kind](np.random.default_rng(1), shape))
+    assert choice.verdict != "clear"
+    if kind != "correlated and skewed":
+        assert (choice.verdict, choice.picks["gap"]) == ("none", 1)
+        assert "No clusters found" in str(choice)
+
+
+def test_an_outlier_is_not_a_clear_cluster():
+    X = np.vstack([np.random.default_rng(0).normal(size=(200, 4)), np.full(4, 40)])
+    choice = cl.choose_k(X)
+    assert choice.table["silhouette"].max() > 0.9
+    assert choice.verdict != "clear"
+
+
+@pytest.mark.parametrize("method", ["kmeans", "kmedoids"])
+@pytest.mark.parametrize(("n", "k"), [(45, 3), (200, 2), (300, 6)])
+def test_clear_blobs_get_a_confident_answer(n, k, method):
+    X, _ = make_blobs(n, centers=9 * np.eye(k), random_state=0)
+    choice = cl.choose_k(X, method=method)
+    assert (choice.k, choice.verdict) == (k, "clear")
+
+
+def test_the_table_holds_the_real_scores_and_disagreement_is_said():
+    X = load_iris().data
+    choice = cl.choose_k(X, range(2, 6))
+    assert choice.table.loc[3, "sse"] == pytest.approx(78.8514, abs=1e-4)
+    for k, model in choice.models.items():
+        assert choice.table.loc[k, "silhouette"] == pytest.approx(
+            silhouette_score(X, model.labels_)
+        )
+    assert choice.ranking == [2, 3, 4, 5]
+    assert len(set(choice.picks.values())) > 1
+    assert "disagree" in choice.summary
+
+
+def test_a_winner_at_the_end_of_the_range_is_flagged():
+    X, _ = make_blobs(200, centers=9 * np.eye(6), random_state=0)
+    assert "largest tried" in cl.choose_k(X, range(2, 5)).summary
+
+
+def test_as_many_clusters_as_distinct_rows():
+    choice = cl.choose_k(np.repeat([[0, 0], [5, 1], [9, 9]], 6, axis=0))
+    assert choice.k == 3
+    assert np.isfinite(choice.table).all(axis=None)
+
+
+@pytest.mark.parametrize("k", [1, 6, 2.5, "3", [], range(1, 4)])
+def test_impossible_k_is_refused(k):
+    with pytest.raises(ValueError, match="from 2 to 5"):
+        cl.choose_k(np.arange(6).reshape(6, 1), k)
+
+
+def test_a_missing_value_is_placed():
+    with pytest.raises(ValueError, match="row 2, column 1"):
+        cl.choose_k([[0, 1], [2, 3], [4, np.nan], [5, 6]])
+
+
+def test_references_keep_spread_and_correlation_and_fill_the_valley():
+    rng = np.random.default_rng(0)
+    X = np.column_stack([correlated(rng, (2000, 2)), rng.normal(np.arange(2000) % 2 * 12)])
+    (reference,) = references(X, (), 1, rng)
+    np.testing.assert_allclose(reference.std(axis=0), X.std(axis=0))
+    np.testing.assert_allclose(np.corrcoef(reference.T), np.corrcoef(X.T), atol=0.08)
+    assert np.histogram(X[:, 2], 5)[0][2] < 5
+    assert np.histogram(reference[:, 2], 5)[0][2] > 100
+
+
+@settings(derandomize=True, deadline=None)
+@given(st.lists(st.tuples(st.integers(0, 3), st.integers(0, 4)), min_size=2, max_size=30))
+def test_adjusted_rand_equals_scikit_learns(pairs):
+    first, second = np.array(pairs).T
+    assert adjusted_rand(first, second) == pytest.approx(adjusted_rand_score(first, second))
