@@ -4,15 +4,13 @@ import inspect
 import math
 from collections.abc import Callable, Iterable, Mapping
 from itertools import product
-from numbers import Real
 from typing import Any
 
-import ipywidgets
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
 from clusterlab.progress import Progress
-from clusterlab.show.page import Document, Exhibit, Screen
+from clusterlab.show.page import Control, Document, LiveExhibit
 from clusterlab.show.pictures import Picture
 from clusterlab.show.player import Player, play, race
 from clusterlab.trace import Trace
@@ -20,52 +18,7 @@ from clusterlab.trace import Trace
 MOST_COMBINATIONS = 120
 
 
-class Control:
-    """One argument and its choices: a slider over numbers, otherwise buttons."""
-
-    def __init__(self, name: str, choices: Iterable[Any], default: Any = None) -> None:
-        if isinstance(choices, str) or not isinstance(choices, Iterable):
-            raise TypeError(f"{name} must be a list of choices, got {choices!r}.")
-        self.name, self.values = name, list(choices)
-        if not self.values:
-            raise ValueError(f"{name} has no choices.")
-        self.label = "K" if name == "k" else name.replace("_", " ")
-        self.texts = [_text(value) for value in self.values]
-        self.first = self.texts.index(_text(default)) if _text(default) in self.texts else 0
-        numbers = all(isinstance(v, Real) and not isinstance(v, bool) for v in self.values)
-        self.is_slider = numbers and len(self.values) > 2
-
-    def encode(self) -> dict[str, Any]:
-        return {
-            "label": self.label,
-            "texts": self.texts,
-            "at": self.first,
-            "slider": self.is_slider,
-        }
-
-    def widget(self) -> ipywidgets.Widget:
-        options = [(text, index) for index, text in enumerate(self.texts)]
-        shared = {"options": options, "value": self.first, "description": self.label}
-        style = {"description_width": "initial"}
-        if self.is_slider:
-            # Every value dragged past would otherwise wait its turn in the kernel.
-            return ipywidgets.SelectionSlider(**shared, style=style, continuous_update=False)
-        return ipywidgets.ToggleButtons(**shared, style=style | {"button_width": "auto"})
-
-
-def _text(value: Any) -> str:
-    return f"{value:g}" if isinstance(value, float) else getattr(value, "__name__", str(value))
-
-
-def with_controls(screen: Screen, widgets: list[ipywidgets.Widget]) -> ipywidgets.Widget:
-    """The screen below controls that refresh it."""
-    for widget in widgets:
-        widget.observe(lambda _change: screen.refresh([]), "value")
-    row = ipywidgets.HBox(widgets, layout={"flex_flow": "row wrap", "grid_gap": "0 1.5em"})
-    return ipywidgets.VBox([row, screen])
-
-
-class Explorer(Exhibit):
+class Explorer(LiveExhibit):
     """A function's results under controls, as :func:`explore` returns them."""
 
     kind = "explore"
@@ -123,15 +76,8 @@ class Explorer(Exhibit):
     def still(self) -> Picture:
         return self._opening.still() if isinstance(self._opening, Player) else self._opening
 
-    def widget(self) -> ipywidgets.Widget:
-        widgets = [control.widget() for control in self.controls]
-        unseen = [self._opening]
-
-        def answer(_requests: list[Any]) -> Document:
-            result = unseen.pop() if unseen else self.compute(tuple(w.value for w in widgets))
-            return {"views": [result.encode()]}
-
-        return with_controls(Screen(self.kind, answer), widgets)
+    def answer(self, picks: tuple[int, ...], requests: list[Any]) -> Document:
+        return {"views": [self.compute(picks).encode()]}
 
     def __repr__(self) -> str:
         choices = "; ".join(f"{c.label} = {', '.join(c.texts)}" for c in self.controls)

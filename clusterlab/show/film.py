@@ -1,21 +1,22 @@
 """Draw scenes with matplotlib: the still that stands in for a player, and GIFs."""
 
 import textwrap
+import warnings
 from collections.abc import Iterator, Sequence
 from io import BytesIO
 
 import numpy as np
 from matplotlib.axes import Axes
+from matplotlib.colors import to_rgb
 from matplotlib.figure import Figure
-from PIL import Image
 
 from clusterlab.show import plots
-from clusterlab.show.pictures import Picture, rasterize
+from clusterlab.show.pictures import Picture, few_colors, rasterize
 from clusterlab.show.plots import FAINT, GREY, INK
 from clusterlab.show.scene import Scene, has_stairs
 from clusterlab.show.story import number
 
-GLIDE = (0.1, 0.32, 0.6, 0.85)
+GLIDE = (0.06, 0.2, 0.39, 0.61, 0.8, 0.94)
 MOST_GLIDING_FRAMES = 40  # Longer runs jump from step to step, or the file would be huge.
 
 
@@ -40,10 +41,13 @@ def draw_stage(ax: Axes, scene: Scene, index: int, blend: float = 1.0) -> None:
     changed = (labels != before.labels[plane.rows]) & (before.labels.max() >= 0)
     area = 2.6 * plots.point_area(len(labels))
     for rows, color in (changed, INK), (np.isin(plane.rows, frame.refused), FAINT):
-        ax.scatter(*plane.points[rows].T, s=area, fc="none", ec=color, lw=0.8, zorder=3)
+        x, y = plane.points[rows].T
+        ax.scatter(x, y, s=area, fc="none", ec=color, lw=0.8, zorder=3)
     past = [f.centers for f in scene.frames[:index] if f.kind not in ("seed", "try")]
     for k, trail in enumerate(np.stack([*map(plane.project, past), xy], axis=1)):
-        ax.plot(*trail.T, ".-", color=plots.look(k)["color"], lw=1.6, ms=5, zorder=3)
+        shade = 0.7 * np.array(to_rgb(plots.look(k)["color"]))
+        line = {"ls": ":"} if scene.paths else {"path_effects": plots.halo(3.5)}
+        ax.plot(*trail.T, marker="o", color=shade, mfc="white", lw=1.5, ms=3.5, zorder=3, **line)
     plots.draw_centers(ax, xy)
     plots.draw_names(
         ax, plane.points, [scene.names[row] for row in plane.rows] if scene.names else []
@@ -96,7 +100,10 @@ def still(scenes: Sequence[Scene]) -> Picture:
     fig.subplots_adjust(0.02, 0.3 / fig.get_figheight(), 0.98, 1 - 0.35 / fig.get_figheight(), 0.06)
     for lane, scene in enumerate(scenes, start=1):
         draw_stage(fig.add_subplot(1, len(scenes), lane), scene, len(scene.frames) - 1)
-    return Picture(fig, " ".join(scene.summary() for scene in scenes), sharpness=1.2)
+    with warnings.catch_warnings():
+        # The browser has its own fonts, and draws the player that replaces this picture.
+        warnings.filterwarnings("ignore", "Glyph .* missing from font")
+        return Picture(fig, " ".join(scene.summary() for scene in scenes), sharpness=1.2)
 
 
 def _timeline(scenes: Sequence[Scene]) -> Iterator[tuple[int, float, int]]:
@@ -115,7 +122,7 @@ def gif(scenes: Sequence[Scene]) -> bytes:
     pictures, durations = [], []
     for index, blend, duration in _timeline(scenes):
         picture = rasterize(draw_frame(scenes, index, blend), dpi=100)
-        pictures.append(picture.quantize(128, Image.Quantize.FASTOCTREE))
+        pictures.append(few_colors(picture))
         durations.append(duration)
     file = BytesIO()
     pictures[0].save(

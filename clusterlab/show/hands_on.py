@@ -5,7 +5,6 @@ from dataclasses import replace
 from itertools import product
 from typing import Any
 
-import ipywidgets
 import numpy as np
 from scipy.optimize import linear_sum_assignment
 
@@ -14,8 +13,7 @@ from clusterlab.distances import distance_table
 from clusterlab.kmeans.steps import kmeans_steps
 from clusterlab.kmedoids.steps import kmedoids_steps
 from clusterlab.progress import Progress
-from clusterlab.show.controls import Control, with_controls
-from clusterlab.show.page import Document, Exhibit, Screen
+from clusterlab.show.page import Control, Document, Exhibit, LiveExhibit
 from clusterlab.show.pictures import Picture
 from clusterlab.show.plane import MOST_POINTS, WIDTH, Plane
 from clusterlab.show.player import Player
@@ -39,7 +37,7 @@ def _flat_points(X: Any, user: str) -> np.ndarray:
     return points
 
 
-class Playground(Exhibit):
+class Playground(LiveExhibit):
     """As :func:`playground` returns it.
 
     Attributes
@@ -49,25 +47,29 @@ class Playground(Exhibit):
     """
 
     kind = "playground"
-    METHOD = Control("method", ["K-means", "K-medoids"])
-    METRIC = Control("metric", ["Euclidean", "Manhattan", "Chebyshev"])
 
     def __init__(self, X: Any, k: int, random_state: Any) -> None:
         self._original = X = _flat_points(X, "playground")
         k, rng = check_k(k, len(X)), np.random.default_rng(random_state)
+        corner = X[[X.sum(axis=1).argmin()]]
+        from_corner = X[np.argsort(distance_table(X, corner)[:, 0], kind="stable")]
         self._presets = {
-            "huddled": X[
-                np.argsort(distance_table(X, X[[X.sum(axis=1).argmin()]])[:, 0], kind="stable")
-            ][np.linspace(0, max(k - 1, len(X) // (k + 1)), k).astype(int)],
+            "huddled": from_corner[np.arange(k) * max(1, len(X) // k**2)],
             "random": kmeans_steps(X, k, random_state=rng).steps[0].centers,
             "k-means++": kmeans_steps(X, k, start="k-means++", random_state=rng).steps[k].centers,
         }
-        self._controls = [self.METHOD, self.METRIC, Control("start", self._presets)]
+        self.controls = [
+            Control("method", ["K-means", "K-medoids"]),
+            Control("metric", ["Euclidean", "Manhattan", "Chebyshev"]),
+            Control("start", self._presets),
+        ]
         self._plane = Plane(X, margin=0.12)
-        self._first = self._scene(X, self._presets["huddled"], "K-means", "Euclidean")
+        self._preset, self._starts = "huddled", self._presets["huddled"]
+        self._first = self._scene(X, self._starts, "K-means", "Euclidean")
         self.trace = self._first.trace
 
     def _scene(self, X: np.ndarray, starts: np.ndarray, method: str, metric: str) -> Scene:
+        check_k(len(starts), len(X))
         if method == "K-means":
             trace = kmeans_steps(X, starts, metric.lower())
         else:  # Medoids must be points, and different ones.
@@ -76,10 +78,12 @@ class Playground(Exhibit):
         return Scene(trace, plane=self._plane.holding(X))
 
     def recorded(self) -> Document:
-        settings = product(*(control.values for control in self._controls))
-        scenes = [self._scene(self._original, self._presets[s], *how) for *how, s in settings]
+        scenes = [
+            self._scene(self._original, self._presets[start], method, metric)
+            for method, metric, start in product(*(control.values for control in self.controls))
+        ]
         return {
-            "controls": [control.encode() for control in self._controls],
+            "controls": [control.encode() for control in self.controls],
             "views": [Player([scene]).encode() for scene in scenes],
             "hint": "These runs are recorded. Run the notebook in Jupyter to drag the starts and "
             "to add, move and remove points.",
@@ -88,25 +92,20 @@ class Playground(Exhibit):
     def still(self) -> Picture:
         return Player([self._first]).still()
 
-    def widget(self) -> ipywidgets.Widget:
-        widgets = [control.widget() for control in self._controls]
-        X, starts, preset = self._original, self._presets["huddled"], "huddled"
-
-        def answer(edits: list[Any]) -> Document:
-            nonlocal X, starts, preset
-            method, metric, start = (widget.label for widget in widgets)
-            edited = X, starts if start == preset else self._presets[start]
-            for edit in edits:
-                reset = edit["action"] == "reset"
-                edited = (
-                    (self._original, self._presets[start]) if reset else self._edit(*edited, **edit)
-                )
-            scene = self._scene(*edited, method, metric)
-            # Only now, so that an edit that the library refuses changes nothing.
-            (X, starts), preset, self.trace = edited, start, scene.trace
-            return {"views": [Player([scene]).encode()], "starts": coordinates(scene.plane, starts)}
-
-        return with_controls(Screen(self.kind, answer), widgets)
+    def answer(self, picks: tuple[int, ...], requests: list[Any]) -> Document:
+        method, metric, preset = (c.values[at] for c, at in zip(self.controls, picks, strict=True))
+        X, starts = self.trace.X, self._starts if preset == self._preset else self._presets[preset]
+        for request in requests:
+            if request["action"] == "reset":
+                X, starts = self._original, self._presets[preset]
+            elif request["action"] != "release":
+                X, starts = self._edit(X, starts, **request)
+        scene = self._scene(X, starts, method, metric)
+        # Only now, so that an edit that the library refuses changes nothing.
+        self.trace, self._starts, self._preset = scene.trace, starts, preset
+        if requests and "at" in requests[-1]:  # In mid-drag only the last frame is seen.
+            scene.first_with_regions = len(scene.frames) - 1
+        return {"views": [Player([scene]).encode()], "starts": coordinates(scene.plane, starts)}
 
     def _edit(
         self,
@@ -153,7 +152,7 @@ def playground(X: Any, k: int, *, random_state: Any = 0) -> Playground:
     return Playground(X, k, random_state)
 
 
-class StartMap(Exhibit):
+class StartMap(LiveExhibit):
     """As :func:`start_map` returns it.
 
     Attributes
@@ -238,13 +237,10 @@ class StartMap(Exhibit):
     def still(self) -> Picture:
         return self._player(self._cells[self._recorded[self._first]]).still()
 
-    def widget(self) -> ipywidgets.Widget:
-        def answer(clicks: list[Any]) -> Document:
-            pixels = clicks[-1] if clicks else self._cells[self._recorded[self._first]]
-            view, hint = self._player(pixels).encode(), "Click the map to play the run from there."
-            return {"map": self._board(), "views": [view], "hint": hint}
-
-        return Screen(self.kind, answer)
+    def answer(self, picks: tuple[int, ...], requests: list[Any]) -> Document:
+        pixels = requests[-1] if requests else self._cells[self._recorded[self._first]]
+        hint = "Click the map to play the run from there."
+        return {"map": self._board(), "views": [self._player(pixels).encode()], "hint": hint}
 
     def __repr__(self) -> str:
         return f"<Map of {len(self._cells):,} starts: {'; '.join(self._board()['legend'])}>"

@@ -1,27 +1,23 @@
-"""Deliver a document to the browser: as self-contained HTML, and as a live widget."""
+"""What a cell displays: a document for the browser, inside self-contained HTML."""
 
 import json
 import re
 from abc import ABC, abstractmethod
-from collections.abc import Callable
+from collections.abc import Iterable, Sequence
 from functools import cache, cached_property
 from importlib.resources import files
+from numbers import Real
 from typing import Any
-
-import anywidget
-import ipywidgets
-import traitlets
 
 from clusterlab.show.pictures import DARK_PLOTS, Picture
 from clusterlab.show.plots import PALETTE
 
-WIDGET_VIEW = "application/vnd.jupyter.widget-view+json"
 # MathJax would otherwise typeset a name such as "$5 to $10".
 ROOT_CLASSES = "cl-root mathjax_ignore tex2jax_ignore"
 Document = dict[str, Any]
 
 
-def _source(*names: str) -> str:
+def source(*names: str) -> str:
     """Files of web/, without the indentation and comments that every output would repeat."""
     text = "".join((files(__package__) / "web" / name).read_text("utf-8") for name in names)
     return re.sub(r"^\s*(//.*\n|/\*.*\*/\n)?\s*", "", text, flags=re.MULTILINE)
@@ -30,12 +26,12 @@ def _source(*names: str) -> str:
 @cache
 def script(*extras: str) -> str:
     constants = f"const PALETTE = {json.dumps(PALETTE)}, ROOT_CLASSES = '{ROOT_CLASSES}';\n"
-    return constants + _source("stage.js", "player.js", *extras, "mount.js")
+    return constants + source("stage.js", "player.js", *extras, "mount.js")
 
 
 @cache
 def stylesheet() -> str:
-    return _source("player.css").replace("\n", "") + DARK_PLOTS
+    return source("player.css").replace("\n", "") + DARK_PLOTS
 
 
 def pack(document: Document) -> str:
@@ -67,10 +63,6 @@ class Exhibit(ABC):
     def still(self) -> Picture:
         """What shows where scripts do not run."""
 
-    def widget(self) -> ipywidgets.Widget | None:
-        """The live version, if a kernel adds anything."""
-        return None
-
     @cached_property
     def _still(self) -> Picture:
         return self.still()
@@ -86,36 +78,48 @@ class Exhibit(ABC):
         )
 
     def _repr_mimebundle_(self, **_: Any) -> dict[str, Any]:
-        bundle: dict[str, Any] = {"text/plain": repr(self), "text/html": self.html()}
-        bundle["image/png"] = self._still.png()
-        if (widget := self.widget()) is not None:
-            bundle[WIDGET_VIEW] = {
-                "version_major": 2,
-                "version_minor": 0,
-                "model_id": widget.model_id,
-            }
-        return bundle
+        return {"text/plain": repr(self), "text/html": self.html(), "image/png": self._still.png()}
 
 
-class Screen(anywidget.AnyWidget):
-    """Shows the document that `answer` gives to each request, from the browser or a control."""
+class Control:
+    """One argument and its choices: a slider over numbers, otherwise buttons."""
 
-    _esm = script("boards.js") + "export default { render };"
-    _css = stylesheet()
-    kind = traitlets.Unicode().tag(sync=True)
-    document = traitlets.Unicode().tag(sync=True)
+    def __init__(self, name: str, choices: Iterable[Any], default: Any = None) -> None:
+        if isinstance(choices, str) or not isinstance(choices, Iterable):
+            raise TypeError(f"{name} must be a list of choices, got {choices!r}.")
+        self.name, self.values = name, list(choices)
+        if not self.values:
+            raise ValueError(f"{name} has no choices.")
+        self.label = "K" if name == "k" else name.replace("_", " ")
+        self.texts = [_text(value) for value in self.values]
+        self.first = self.texts.index(_text(default)) if _text(default) in self.texts else 0
+        numbers = all(isinstance(v, Real) and not isinstance(v, bool) for v in self.values)
+        self.is_slider = numbers and len(self.values) > 2
 
-    def __init__(self, kind: str, answer: Callable[[list[Any]], Document]) -> None:
-        super().__init__(kind=kind, layout={"width": "100%"})
-        self._answer, self._shown, self._answers = answer, Document(), 0
-        self.on_msg(lambda _widget, requests, _buffers: self.refresh(requests))
-        self.refresh([])
+    def encode(self) -> dict[str, Any]:
+        return {
+            "label": self.label,
+            "texts": self.texts,
+            "at": self.first,
+            "slider": self.is_slider,
+        }
 
-    def refresh(self, requests: list[Any]) -> None:
-        try:
-            self._shown, error = self._answer(requests), ""
-        except Exception as fault:  # Jupyter would hide it in a log, and the control seem dead.
-            error = f"{type(fault).__name__}: {fault}"
-        # The count makes even an unchanged answer arrive: the browser is waiting for it.
-        self._answers += 1
-        self.document = pack(self._shown | {"error": error, "answer": self._answers})
+
+def _text(value: Any) -> str:
+    return f"{value:g}" if isinstance(value, float) else getattr(value, "__name__", str(value))
+
+
+class LiveExhibit(Exhibit):
+    """An exhibit that computes anew while a kernel is behind it."""
+
+    controls: Sequence[Control] = ()
+
+    @abstractmethod
+    def answer(self, picks: tuple[int, ...], requests: list[Any]) -> Document:
+        """What to show, given each control's position and what the reader did in the picture."""
+
+    def _repr_mimebundle_(self, **options: Any) -> dict[str, Any]:
+        # Imported late, so that plots and reports load no widgets.
+        from clusterlab.show.live import widget
+
+        return widget(self)._repr_mimebundle_() | super()._repr_mimebundle_(**options)

@@ -28,6 +28,13 @@ def rasterize(fig: Figure, dpi: float) -> Image.Image:
     return Image.open(pixels).convert("RGB")
 
 
+def few_colors(image: Image.Image, colors: int = 128) -> Image.Image:
+    """The image with a palette, in which the page stays pure white."""
+    image = image.quantize(colors, Image.Quantize.FASTOCTREE)
+    image.putpalette([255 if level > 251 else level for level in image.getpalette() or []])
+    return image
+
+
 def _base64(image: Image.Image, kind: str, **options: Any) -> str:
     file = BytesIO()
     image.save(file, kind, **options)
@@ -49,7 +56,7 @@ class Picture:
             data = _base64(self._image, "webp", quality=70)
         else:
             data = _base64(
-                self._image.quantize(128, Image.Quantize.FASTOCTREE),
+                few_colors(self._image),
                 "webp",
                 lossless=True,
                 quality=50,
@@ -70,7 +77,7 @@ class Picture:
     def png(self) -> str:
         """A plain copy, for viewers that show no HTML."""
         small = self._image.resize((self.width, self.height), Image.Resampling.LANCZOS)
-        return _base64(small.quantize(64, Image.Quantize.FASTOCTREE), "png")
+        return _base64(few_colors(small, 64), "png")
 
     def __repr__(self) -> str:
         return f"<Figure: {self.alt}>"

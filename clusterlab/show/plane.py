@@ -99,6 +99,8 @@ class Plane:
         """
         x = self.low[0] + self.unit * _grid_lines(WIDTH)
         y = self.low[1] + self.unit * _grid_lines(self.height)
+        if metric == "manhattan":  # Its borders bend level with the centres.
+            x, y = map(np.union1d, (x, y), self.project(centers).T)
         grid = np.column_stack([np.tile(x, len(y)), np.repeat(y, len(x))])[:, : self.d]
         # Differences of squares are linear, so their contours are exactly straight.
         table = distance_table(
@@ -106,8 +108,9 @@ class Plane:
         )
         table = table.T.reshape(len(centers), len(y), len(x))
         tie = 1e-11 * table.max()  # Ties go to the earlier centre, as in the algorithms.
-        regions, nearest = [], 2 * table.max(axis=0) + 4 * tie
-        for distances in table:
+        regions = [[np.column_stack([x[[0, -1, -1, 0]], y[[0, 0, -1, -1]]])]]
+        nearest = table[0]
+        for distances in table[1:]:
             lead = contour_generator(x, y, nearest - distances, fill_type="OuterOffset")
             pieces = zip(*lead.filled(tie, np.inf), strict=True)
             outlines = [part for xy, ends in pieces for part in np.split(xy, ends[1:-1])]

@@ -25,7 +25,8 @@ PALETTE = (
 COLORS = PALETTE * 8
 MARKERS = ("o", "s", "^", "D", "v", "P", "X", "*") * 9
 INK, GREY, FAINT = "#1f2933", "#7b8794", "#cbd2d9"
-_HALO = [withStroke(linewidth=2.5, foreground="white")]
+# At one size, matplotlib's squares look much heavier than its triangles and stars.
+_AREAS = {"s": 0.85, "^": 1.3, "D": 0.75, "v": 1.3, "P": 1.4, "X": 1.4, "*": 2.4}
 
 
 def panels(
@@ -59,10 +60,9 @@ def panels(
     check_count(n, "n")
     columns = check_count(columns or (2 if n == 4 else min(n, 3)), "columns")
     rows = -(-n // columns)
+    options.setdefault("layout", "constrained")
     size = size or ((6, 4) if n == 1 else (8, rows * min(3.4, 0.3 + 6.8 / columns)))
-    fig, grid = plt.subplots(
-        rows, columns, figsize=size, squeeze=False, **{"layout": "constrained"} | options
-    )
+    fig, grid = plt.subplots(rows, columns, figsize=size, squeeze=False, **options)
     for ax in grid.flat[n:]:
         ax.remove()
     for ax in grid.flat[:n]:
@@ -179,6 +179,14 @@ def look(k: int) -> dict[str, Any]:
     return {"color": COLORS[k % len(COLORS)], "marker": MARKERS[k % len(MARKERS)]}
 
 
+def halo(width: float) -> list[Any]:
+    return [withStroke(linewidth=width, foreground="white")]
+
+
+def _scatter(ax: Axes, x: Any, y: Any, area: Any, k: int, **options: Any) -> None:
+    ax.scatter(x, y, s=area * _AREAS.get(look(k)["marker"], 1), **look(k), **options)
+
+
 def point_area(n: int) -> float:
     return float(np.clip(220 / np.sqrt(n), 5, 50))
 
@@ -212,14 +220,14 @@ def draw_paths(
 def draw_points(ax: Axes, xy: np.ndarray, labels: np.ndarray, scale: Any = 1.0) -> None:
     areas = np.broadcast_to(scale * point_area(len(xy)), len(xy))
     for k in np.unique(labels):
-        ax.scatter(*xy[labels == k].T, s=areas[labels == k], lw=0, alpha=0.85, zorder=2, **look(k))
+        x, y = xy[labels == k].T
+        _scatter(ax, x, y, areas[labels == k], k, lw=0, alpha=0.85, zorder=2)
 
 
 def draw_centers(ax: Axes, xy: np.ndarray) -> None:
     area = 130 if len(xy) <= 12 else 60
-    halo = [withStroke(linewidth=3.5, foreground="white")]
     for k, (x, y) in enumerate(xy):
-        ax.scatter(x, y, s=area, edgecolors=INK, lw=1.4, path_effects=halo, zorder=4, **look(k))
+        _scatter(ax, x, y, area, k, edgecolors=INK, lw=1.4, path_effects=halo(3.5), zorder=4)
 
 
 def draw_names(ax: Axes, xy: np.ndarray, names: Sequence[str], side: int = 1) -> None:
@@ -232,7 +240,7 @@ def draw_names(ax: Axes, xy: np.ndarray, names: Sequence[str], side: int = 1) ->
             ha="left" if side > 0 else "right",
             fontsize=9,
             color=INK,
-            path_effects=_HALO,
+            path_effects=halo(2.5),
             parse_math=False,
             zorder=5,
         )

@@ -11,7 +11,7 @@ from clusterlab.show.plots import checked_names
 from clusterlab.show.story import Frame, Story, count, number
 from clusterlab.trace import Trace
 
-MOST_REGIONS = 2500  # In a run with more, only the last frames have regions.
+MOST_REGIONS = 5000  # Frames × K. In a longer run, only the last frames have regions.
 
 
 class Scene:
@@ -38,13 +38,12 @@ class Scene:
         self.title = self.story.subtitle if title is None else str(title)
         self.frames = self.story.frames(ending)
         self.plane = plane or Plane(trace.X, *(frame.centers for frame in self.frames))
+        self.first_with_regions = len(self.frames) - MOST_REGIONS // len(trace.centers)
         self._regions: dict[bytes, list[Region]] = {}
 
     def regions(self, index: int) -> list[Region]:
         centers = self.frames[index].centers
-        # The centres move in every other frame at most, or so.
-        too_early = (len(self.frames) - index) * len(centers) > 2 * MOST_REGIONS
-        if too_early or not self.plane.has_regions(self.trace.metric):
+        if index < self.first_with_regions or not self.plane.has_regions(self.trace.metric):
             return []
         if (key := centers.tobytes()) not in self._regions:
             self._regions[key] = self.plane.regions(centers, self.trace.metric, self.trace.p)

@@ -202,7 +202,7 @@ class Story:
                 f"With {self.name(best.candidate)} in place of {self.name(best.removed)}, "
                 f"S = {self.price(best)}, which is not negative."
             )
-        refused = [step.candidate for step in run if step.candidate is not None]
+        refused = [s.candidate for s in run if s.candidate is not None and len(run) <= FEW]
         return self._frame(run[-1], f"{heading}: refused", caption, refused=refused)
 
     def _ending(self) -> tuple[str, str]:

@@ -38,6 +38,7 @@ function playground(first, { player, send }) {
     if (arrow) edit({ action: "start", index }, inside(svg, starts[index].map((v, i) => v + 20 * arrow[i])));
     else if (event.key === "Enter") edit({ action: tool === 2 ? "remove" : "add" }, starts[index]);
     else return;
+    send({ action: "release" });
     event.preventDefault();
     event.stopPropagation();
   };
@@ -62,7 +63,10 @@ function playground(first, { player, send }) {
     if (!held || (held.action === "add" && gap(at, held.at) < 10 * svg.unit)) return;
     edit(held, (held.at = at));
   };
-  svg.onpointerup = svg.onpointercancel = () => (held = null);
+  svg.onpointerup = svg.onpointercancel = () => {
+    if (held) send({ action: "release" });
+    held = null;
+  };
   svg.setAttribute("role", "group");
   svg.classList.add("cl-editable");
   svg.append(...handles);

@@ -1,0 +1,179 @@
+"""The recorded exhibits in Chromium, opened from a file with no kernel."""
+
+import numpy as np
+import pytest
+from playwright.sync_api import expect
+
+import clusterlab as cl
+
+X, _ = cl.datasets.blobs(200, 4, spread=1.8)
+PHONE = {"viewport": {"width": 340, "height": 700}, "has_touch": True, "is_mobile": True}
+# For each of the scene's points, the clusters whose markers and the last region that cover it.
+WHAT_COVERS = """(stage, places) => places.map(([x, y]) => ['.cl-points', '.cl-region'].map(part =>
+    [...stage.querySelectorAll(part)].filter(path => path.isPointInFill(new DOMPoint(x, y)))
+        .map(path => path.style.getPropertyValue('--c'))))"""
+
+
+def run(k=4, metric="euclidean"):
+    return cl.kmeans_steps(X, X[: 4 * k : 4], metric)
+
+
+@pytest.fixture
+def show(open_page, tmp_path):
+    def show(exhibit, **options):
+        path = tmp_path / "page.html"
+        head = '<meta charset="utf-8"><meta name="viewport" content="width=device-width">'
+        path.write_text(f"<!doctype html>{head}{exhibit.html()}", encoding="utf-8")
+        page = open_page(**{"reduced_motion": "reduce"} | options)
+        page.clock.install()
+        page.goto(path.as_uri())
+        return page
+
+    return show
+
+
+def step(page):
+    return int(page.locator(".cl-player").get_attribute("data-step"))
+
+
+@pytest.mark.parametrize("metric", ["euclidean", "manhattan"])
+def test_every_step_is_drawn_as_it_was_recorded(show, metric):
+    trace = run(metric=metric)
+    player = cl.play(trace)
+    page, plane = show(player), player.scenes[0].plane
+    for index, recorded in enumerate(trace.steps[1:], start=1):
+        page.locator(".cl-next").click()
+        covers = page.locator(".cl-stage").evaluate(WHAT_COVERS, plane.pixels(X).tolist())
+        colors = [cl.show.COLORS[label] for label in recorded.labels]
+        assert all(color in markers for color, (markers, _) in zip(colors, covers, strict=True))
+        if recorded.kind == "assign":
+            assert np.mean(np.equal([regions[-1] for _, regions in covers], colors)) > 0.97
+        changed = (recorded.labels != trace.steps[index - 1].labels).sum() if index > 1 else 0
+        assert page.locator(".cl-changed").get_attribute("d").count("M") == changed
+        cost = page.locator(".cl-cost b").inner_text().replace(",", "")
+        assert float(cost) == pytest.approx(recorded.cost, abs=0.06)
+
+
+def test_play_pause_scrub_and_keys(show):
+    trace = run()
+    page, last = show(cl.play(trace)), len(trace.steps) - 1
+    page.get_by_role("button", name="Play").click()
+    page.clock.run_for(2300)
+    page.get_by_role("button", name="Pause").click()
+    paused = step(page)
+    page.clock.run_for(9000)
+    assert 2 <= paused == step(page) < last
+    page.locator(".cl-scrub").fill("4")
+    page.locator(".cl-player").focus()
+    for key, expected in [("ArrowLeft", 3), ("End", last), ("ArrowRight", last), ("Home", 0)]:
+        page.keyboard.press(key)
+        assert step(page) == expected
+    page.keyboard.press("Space")
+    page.clock.run_for(60_000)
+    assert step(page) == last
+    expect(page.get_by_role("button", name="Play again")).to_be_visible()
+
+
+@pytest.mark.parametrize(("motion", "glides"), [("no-preference", True), ("reduce", False)])
+def test_centres_glide_unless_motion_is_reduced(show, motion, glides):
+    page = show(cl.play(run()), reduced_motion=motion)
+    page.locator(".cl-scrub").fill("1")
+    page.clock.pause_at(page.evaluate("Date.now() / 1000") + 5)
+    page.locator(".cl-next").click()
+    seen = set()
+    for _ in range(4):
+        page.clock.run_for(120)
+        seen.add(page.locator(".cl-center").first.get_attribute("d"))
+        assert "NaN" not in page.locator(".cl-stage").inner_html()
+    assert len(seen) == (4 if glides else 1)
+
+
+@pytest.mark.parametrize(("motion", "plays"), [("no-preference", "true"), ("reduce", "false")])
+def test_autoplay_loops_unless_motion_is_reduced(show, motion, plays):
+    trace = cl.kmeans_steps([[0], [9]], 1)
+    page = show(cl.play(trace, autoplay=True, loop=True), reduced_motion=motion)
+    page.screenshot()  # A painted frame tells the player that it is in view.
+    page.clock.run_for(15_000)
+    expect(page.locator(".cl-player")).to_have_attribute("data-playing", plays)
+
+
+def test_a_race_fits_a_phone_and_answers_to_touch(show):
+    runs = {"K-means": run(), "K-medoids": cl.kmedoids_steps(X, 4, random_state=0)}
+    page = show(cl.show.race(runs), **PHONE)
+    page.locator(".cl-next").tap()
+    expect(page.locator(".cl-heading")).to_have_text(["Round 1: assign", "Assign"])
+    assert page.evaluate("document.documentElement.scrollWidth") <= 340
+
+
+def test_each_combination_of_controls_shows_its_own_run(show):
+    page = show(cl.show.explore(run, k=[2, 3, 5], metric=["euclidean", "chebyshev"]))
+    for metric in "chebyshev", "euclidean":
+        page.get_by_role("button", name=metric).click()
+        for position, k in enumerate([2, 3, 5]):
+            page.get_by_role("slider", name="K").fill(str(position))
+            expect(page.locator(".cl-center")).to_have_count(k)
+            expect(page.locator(".cl-title")).to_contain_text(metric.capitalize())
+
+
+def test_the_recorded_playground_switches_and_says_what_needs_jupyter(show):
+    page = show(cl.show.playground(X, 3))
+    pictures = {page.locator(".cl-stage").inner_html()}
+    for name in "K-medoids", "Manhattan", "k-means++":
+        page.get_by_role("button", name=name).click()
+        pictures.add(page.locator(".cl-stage").inner_html())
+    assert len(pictures) == 4
+    expect(page.locator(".cl-hint")).to_contain_text("Jupyter")
+
+
+def test_a_click_on_the_map_plays_a_run_with_that_ending(show):
+    page = show(cl.show.start_map([[0, 0], [0, 2], [3, 0], [3, 2]], [[1.5, 0]]))
+    cost, picture = page.locator(".cl-cost b"), page.locator(".cl-map")
+    expect(cost).to_have_text("4")
+    box = picture.bounding_box()
+    picture.click(position={"x": box["width"] / 2, "y": 0.15 * box["height"]})
+    expect(cost).to_have_text("9")
+    expect(page.locator(".cl-legend [aria-pressed=true]")).to_contain_text("SSE 9")
+    page.keyboard.press("ArrowLeft")
+    page.get_by_role("button", name="SSE 4").click()
+    expect(cost).to_have_text("4")
+
+
+def test_picking_a_swap_reveals_its_price(show):
+    points, names, start = cl.datasets.ten_points()
+    page = show(cl.show.swap_picker(points, start, names), **PHONE)
+    cell = page.get_by_role("button", name="X7 in place of X8")
+    expect(cell).to_have_text("?")
+    cell.tap()
+    expect(cell).to_have_text("+2")
+    expect(page.locator(".cl-caption")).to_contain_text("S = 22 − 20 = +2")
+    page.get_by_role("button", name="Show every S").tap()
+    expect(page.locator(".cl-gain")).to_have_text(["−2"] * 3)
+    assert page.evaluate("document.documentElement.scrollWidth") <= 340
+
+
+def test_names_and_titles_stay_text(show):
+    text = "</script><!-- <b>\"a\" & 'b'</b> $x$ 花"
+    page = show(cl.play(cl.kmeans_steps([[0], [1]], 1), names=[text, "0"], title=text))
+    expect(page.locator(".cl-title")).to_have_text(text)
+    expect(page.locator(".cl-name")).to_have_text([text, "0", "K1"])
+
+
+def test_without_scripts_a_still_remains(open_page):
+    page = open_page(java_script_enabled=False)
+    page.set_content(cl.play(run()).html())
+    assert page.get_by_alt_text("200 points, K = 4").bounding_box()["height"] > 200
+
+
+def test_a_saved_page_stands_alone_in_both_themes(open_page, tmp_path):
+    path = tmp_path / "run.html"
+    cl.play(run()).save(path)
+    requests, inks = [], []
+    for scheme in "light", "dark":
+        page = open_page(color_scheme=scheme)
+        page.on("request", lambda request: requests.append(request.url))
+        page.goto(path.as_uri())
+        page.locator(".cl-next").click()
+        assert step(page) == 1
+        inks.append(page.locator(".cl-caption").evaluate("node => getComputedStyle(node).color"))
+    assert set(requests) == {path.as_uri()}
+    assert inks == ["rgb(0, 0, 0)", "rgb(255, 255, 255)"]
