@@ -34,11 +34,12 @@ def test_regions_show_the_nearest_centre(metric, seed, k):
     plane = Plane(rng.normal(size=(30, 2)), centers)
     places = rng.uniform(plane.low, plane.high, (400, 2))
     shown = painted(plane.regions(centers, metric, SCIPY[metric].get("p")), places)
-    # A place may show a centre that is nearest within one cell of the grid from it.
-    around = np.stack(np.mgrid[-10:11:2, -10:11:2], axis=-1).reshape(-1, 2) * plane.unit
-    nearby = [cdist(places + step, centers, **SCIPY[metric]).argmin(axis=1) for step in around]
-    assert (shown == nearby).any(axis=0).mean() > 0.995
-    assert (shown == cdist(places, centers, **SCIPY[metric]).argmin(axis=1)).mean() > 0.96
+    table = cdist(places, centers, **SCIPY[metric])
+    assert (shown == table.argmin(axis=1)).mean() > 0.97
+    # Elsewhere, the centre shown loses by no more than distances change across a cell of the grid.
+    steps = 10 * plane.unit * np.array([(1, 1), (1, -1), (-1, 1), (-1, -1)])
+    changes = [abs(cdist(places + step, centers, **SCIPY[metric]) - table) for step in steps]
+    assert (table[np.arange(400), shown] - table.min(axis=1) <= np.max(changes, axis=(0, 2))).all()
 
 
 @pytest.mark.parametrize("shift", [0, 1.7e9])
