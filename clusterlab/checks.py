@@ -1,6 +1,6 @@
 """Turn what users pass into clean arrays, or say exactly what is wrong with it."""
 
-from collections.abc import Collection
+from collections.abc import Callable, Collection
 from numbers import Integral
 from typing import Any
 
@@ -8,20 +8,29 @@ import numpy as np
 from scipy.sparse import issparse
 
 from clusterlab.machine.compiled import read_only
+from clusterlab.machine.memory import require_memory
 from clusterlab.machine.threads import spread
 
 # Between these, squared distances and their sums neither overflow nor vanish in float64.
 LARGEST, SMALLEST = 1e140, 1e-140
 
 
-def as_points(data: Any, name: str = "X") -> np.ndarray:
+def is_dask_array(data: Any) -> bool:
+    return type(data).__module__.startswith("dask.array")
+
+
+def as_points(data: Any, name: str = "X", first_row: int = 0) -> np.ndarray:
     """A read-only, C-ordered (n, d) array of finite float32 or float64, copied only if needed."""
     if issparse(data):
         raise TypeError(f"{name} is sparse, which is not supported. Pass {name}.toarray().")
+    if is_dask_array(data):
+        require_memory(data.nbytes, f"Gathering {name}", "Only KMeans works block by block.")
     try:
         values = np.asarray(data.astype(float).filled(np.nan) if np.ma.isMA(data) else data)
     except ValueError as error:
         raise ValueError(f"{name} must be a table of numbers with rows of one length.") from error
+    if values.shape == (0,):
+        raise ValueError(f"{name} is empty.")
     if values.ndim != 2:
         raise ValueError(
             f"{name} must be 2-D, one row a point, but has shape {values.shape}. Reshape your "
@@ -34,12 +43,16 @@ def as_points(data: Any, name: str = "X") -> np.ndarray:
             "required."
         )
     columns = getattr(data, "columns", range(values.shape[1]))
-    points = np.ascontiguousarray(_as_floats(values, name, columns))
-    _check_range(points, name, columns)
+
+    def place(row: int, column: int) -> str:
+        return f"at row {first_row + row}, column {list(columns)[column]!r}"
+
+    points = np.ascontiguousarray(_as_floats(values, name, place))
+    _check_range(points, name, place)
     return read_only(points)
 
 
-def _as_floats(values: np.ndarray, name: str, columns: Any) -> np.ndarray:
+def _as_floats(values: np.ndarray, name: str, place: Callable[[int, int], str]) -> np.ndarray:
     if values.dtype.kind == "c":
         raise ValueError(f"Complex data not supported: {name} has complex numbers.")
     if values.dtype.kind in "mM":
@@ -51,15 +64,13 @@ def _as_floats(values: np.ndarray, name: str, columns: Any) -> np.ndarray:
             try:
                 np.float64(cell)
             except (TypeError, ValueError) as error:
-                kind = TypeError if isinstance(cell, Collection) else ValueError
-                raise (ValueError if isinstance(cell, str) else kind)(
-                    f"{name} has {cell!r} at row {row}, column {columns[column]!r}, which is "
-                    f"not a number ({error})."
+                raise (TypeError if isinstance(cell, dict) else ValueError)(
+                    f"{name} has {cell!r} {place(row, column)}, which is not a number ({error})."
                 ) from None
         raise
 
 
-def _check_range(points: np.ndarray, name: str, columns: Any) -> None:
+def _check_range(points: np.ndarray, name: str, place: Callable[[int, int], str]) -> None:
     flat, block = points.reshape(-1), 2**16  # A block stays in cache between max and min.
 
     def largest(start: int, stop: int) -> float:
@@ -70,11 +81,12 @@ def _check_range(points: np.ndarray, name: str, columns: Any) -> None:
     if not extreme <= LARGEST:
         row, column = np.argwhere(~(np.abs(points) <= np.float64(LARGEST)))[0]
         value = float(points[row, column])
-        place = f"at row {row}, column {columns[column]!r}"
         if np.isfinite(value):
-            raise ValueError(f"{name} has {value:g} {place}; the limit is ±{LARGEST:g}.")
+            raise ValueError(
+                f"{name} has {value:g} {place(row, column)}; the limit is ±{LARGEST:g}."
+            )
         what = "NaN (a missing value)" if np.isnan(value) else "infinity"
-        raise ValueError(f"{name} has {what} {place}. Drop or fill that row first.")
+        raise ValueError(f"{name} has {what} {place(row, column)}. Drop or fill that row first.")
     if 0 < extreme < SMALLEST:
         raise ValueError(f"All of {name} is below {SMALLEST:g}, too small to square. Rescale it.")
 
@@ -102,16 +114,16 @@ def as_row_numbers(data: Any, n: int, name: str, k: int | None = None) -> np.nda
     return rows.astype(np.intp)
 
 
-def as_weights(sample_weight: Any, n: int) -> np.ndarray:
+def as_weights(sample_weight: Any, n: int, first_row: int = 0) -> np.ndarray:
     """One non-negative float64 weight a row; ones by default."""
     if sample_weight is None:
         return read_only(np.ones(n))
     given = np.asarray(sample_weight)
     if given.shape not in ((), (n,)):
         raise ValueError(f"sample_weight has shape {given.shape}, but X has {n} rows.")
-    weights = as_points(np.broadcast_to(given, n)[:, None], "sample_weight")[:, 0]
+    weights = as_points(np.broadcast_to(given, n)[:, None], "sample_weight", first_row)[:, 0]
     if weights.min() < 0:
-        raise ValueError(f"sample_weight is negative at row {np.argmax(weights < 0)}.")
+        raise ValueError(f"sample_weight is negative at row {first_row + np.argmax(weights < 0)}.")
     if not weights.any():
         raise ValueError("Every sample_weight is zero; at least one must be non-zero.")
     if not 1e-15 <= weights.max() <= 1e15:

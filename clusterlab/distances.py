@@ -126,14 +126,12 @@ class Metric:
     def _uncompiled(self, X: np.ndarray, centers: np.ndarray) -> np.ndarray:
         if self.precomputed:
             return X[:, centers]
+        if self.name == "minkowski" and list(self.options) == ["p"]:
+            return _minkowski(X, centers, self.options["p"])
         from scipy.spatial.distance import cdist
 
-        if self.name == "minkowski":  # High powers overflow unless the differences are near 1.
-            unit = 2.0 ** np.ceil(np.log2(np.ptp(centers, axis=0).max() or 1.0))
-            table = unit * cdist(X / unit, centers / unit, self.name, **self.options)
-        else:
-            name = "cityblock" if self.name == "manhattan" else self.name
-            table = cdist(X.astype(np.float64, copy=False), centers, name, **self.options)
+        name = "cityblock" if self.name == "manhattan" else self.name
+        table = cdist(X.astype(np.float64, copy=False), centers, name, **self.options)
         if not (valid := np.isfinite(table) & (table > -1e-12)).all():
             row, center = np.argwhere(~valid)[0]
             raise ValueError(
@@ -141,6 +139,14 @@ class Metric:
                 f"{centers[center]}; a distance must be finite and not negative."
             )
         return np.maximum(table, 0.0, out=table)
+
+
+def _minkowski(X: np.ndarray, centers: np.ndarray, p: float) -> np.ndarray:
+    """Each pair's gaps are divided by their largest first, or a high power would overflow."""
+    gaps = np.abs(X.T[:, :, None] - centers.T[:, None, :], order="C")
+    largest = gaps.max(axis=0)
+    gaps /= np.where(largest > 0, largest, 1.0)
+    return largest * np.power(gaps, p, out=gaps).sum(axis=0) ** (1 / p)
 
 
 def choose_metric(
@@ -193,7 +199,7 @@ def _learn_scales(metric: str, X: np.ndarray, weights: np.ndarray) -> dict[str, 
 
 def _rounding(D: np.ndarray) -> float:
     """How far from zero a computed zero may be, as in one minus a correlation."""
-    return 16 * float(np.finfo(D.dtype).eps * D.max())
+    return 16 * float(np.finfo(D.dtype).eps * min(D.max(), 1.0))
 
 
 def _refuse_cell(bad: np.ndarray, D: np.ndarray, fault: str) -> None:

@@ -75,8 +75,10 @@ class Partitioner(ClassNamePrefixFeaturesOutMixin, TransformerMixin, ClusterMixi
         """The metric, a function that makes one run, and the size of its sample, if any."""
         raise NotImplementedError
 
-    def _nearest(self, X: np.ndarray) -> tuple[np.ndarray, Callable[[], np.ndarray]]:
-        """Labels, and a function that gives each row's cost."""
+    def _nearest(self, X: np.ndarray) -> np.ndarray:
+        raise NotImplementedError
+
+    def _costs(self, X: np.ndarray) -> np.ndarray:
         raise NotImplementedError
 
     @property
@@ -89,12 +91,10 @@ class Partitioner(ClassNamePrefixFeaturesOutMixin, TransformerMixin, ClusterMixi
             return "none" if self._start_is_given else "standard"
         return self.search
 
-    def _choose_k(self, X: np.ndarray, weights: np.ndarray) -> int:
+    def _asked_k(self) -> int | None:
         if self.n_clusters is not None:
-            return check_k(self.n_clusters, len(X))
-        if self._start_is_given and np.ndim(self.init):
-            return check_k(len(self.init), len(X))
-        return count_distinct(X if weights.all() else X[weights > 0], 8)
+            return check_count(self.n_clusters, "K (n_clusters)")
+        return len(self.init) if self._start_is_given and np.ndim(self.init) else None
 
     def _count_restarts(self) -> int:
         check_choice(self.select, "select", ("cost", "q"))
@@ -103,44 +103,46 @@ class Partitioner(ClassNamePrefixFeaturesOutMixin, TransformerMixin, ClusterMixi
         check_count(self.max_iter, "max_iter")
         if self.select == "q" and self.n_clusters == 1:
             raise ValueError("select='q' needs K of 2 or more: Q is undefined for one cluster.")
+        drawn = not self._start_is_given and self.init != "build"
         if self.n_init == "auto":
-            restarts_help = self._effort == "none" or self.select == "q"
-            return 10 if restarts_help and not self._start_is_given else 1
+            return 10 if drawn and (self._effort == "none" or self.select == "q") else 1
         count = check_count(self.n_init, "n_init")
-        return 1 if self._start_is_given and self._effort == "none" else count
+        return count if drawn or self._effort != "none" else 1
 
     def fit(self, X: Any, y: Any = None, sample_weight: Any = None) -> Self:
         """Cluster the rows of X. A row of weight w counts as w rows; ``y`` is ignored."""
         points, rng = as_points(X), as_generator(self.random_state)
         weights = as_weights(sample_weight, len(points))
-        k = self._choose_k(points, weights)
+        k = check_k(self._asked_k() or count_distinct(points[weights > 0], 8), len(points))
         with Progress(type(self).__name__, count := self._count_restarts()) as progress:
             metric, solve, sample_size = self._solver(points, weights, k, rng)
             q_sample_size = None
             if self.select == "q":
                 solve, q_sample_size = _with_q(solve, self.q_over, metric, points, weights, rng)
-            self._keep_best(solve, count, rng, progress)
-        validate_data(self, X, skip_check_array=True)
-        self._metric, self.sample_size_, self.q_sample_size_ = metric, sample_size, q_sample_size
-        return self
+            best = self._best_restart(solve, count, rng, progress)
+        self.sample_size_, self.q_sample_size_ = sample_size, q_sample_size
+        return self._finish(X if hasattr(X, "columns") else points, metric, best)
 
-    def _keep_best(
+    def _best_restart(
         self, solve: Solver, count: int, rng: np.random.Generator, progress: Progress
-    ) -> None:
+    ) -> Outcome:
         # Each restart has its own seed, so it does not matter where or when it runs.
         generators = map(np.random.default_rng, rng.integers(2**63, size=count))
         outcomes: Any = map(solve, generators)
         if count > 1 and effective_n_jobs(self.n_jobs) > 1:
             outcomes = Parallel(self.n_jobs, return_as="generator")(map(delayed(solve), generators))
         restarts, least = [], np.inf
-        for restart, labels, medoids in outcomes:
-            if (score := getattr(restart, self.select)) < least * (1 - 1e-12):
-                least, best = score, (len(restarts), labels, medoids)
-            restarts.append(restart)
+        for outcome in outcomes:
+            if (score := getattr(outcome[0], self.select)) < least * (1 - 1e-12):
+                least, position, best = score, len(restarts), outcome
+            restarts.append(outcome[0])
             progress.advance()
-        self.restarts_ = restarts
-        self.best_restart_, self.labels_, medoids = best
-        winner = restarts[self.best_restart_]
+        self.restarts_, self.best_restart_ = restarts, position
+        return best
+
+    def _finish(self, X: Any, metric: Metric, best: Outcome) -> Self:
+        validate_data(self, X, skip_check_array=True)
+        self._metric, (winner, self.labels_, medoids) = metric, best
         self.cluster_centers_ = winner.centers.copy() if winner.centers.ndim == 2 else None
         self.inertia_, self.n_iter_, self.converged_ = winner.cost, winner.n_iter, winner.converged
         if medoids is not None:
@@ -148,15 +150,21 @@ class Partitioner(ClassNamePrefixFeaturesOutMixin, TransformerMixin, ClusterMixi
         if not winner.converged:
             message = f"The fit was still changing at max_iter={self.max_iter}. Raise max_iter."
             warnings.warn(message, ConvergenceWarning, stacklevel=3)
+        return self
+
+    def _check_columns(self, X: Any) -> None:
+        check_is_fitted(self)
+        validate_data(self, X, reset=False, skip_check_array=True)
 
     def _checked(self, X: Any) -> np.ndarray:
-        check_is_fitted(self)
         points = as_points(X)
-        validate_data(
-            self, X if hasattr(X, "columns") else points, reset=False, skip_check_array=True
-        )
+        self._check_columns(X if hasattr(X, "columns") else points)
         self._metric.check(points)
         return points
+
+    def _distances(self, X: Any) -> np.ndarray:
+        points = self._checked(X)
+        return self._metric.table(points, self._fitted_centers())
 
     def _fitted_centers(self) -> np.ndarray:
         """People do edit ``cluster_centers_``, to reorder the clusters."""
@@ -166,17 +174,16 @@ class Partitioner(ClassNamePrefixFeaturesOutMixin, TransformerMixin, ClusterMixi
 
     def predict(self, X: Any) -> np.ndarray:
         """Each row's nearest centre; the lowest-numbered, in a tie."""
-        return self._nearest(self._checked(X))[0]
+        return self._nearest(self._checked(X))
 
     def transform(self, X: Any) -> np.ndarray:
         """The (n, K) distances from each row to each centre, in float64."""
-        points = self._checked(X)
-        return self._metric.table(points, self._fitted_centers())
+        return self._distances(X)
 
     def score(self, X: Any, y: Any = None, sample_weight: Any = None) -> float:
         """Minus the cost of X under the fitted centres, so that higher is better."""
         points = self._checked(X)
-        return -float((self._nearest(points)[1]() * as_weights(sample_weight, len(points))).sum())
+        return -float((self._costs(points) * as_weights(sample_weight, len(points))).sum())
 
     def fit_predict(self, X: Any, y: Any = None, sample_weight: Any = None) -> np.ndarray:
         """Fit, and return ``labels_``."""

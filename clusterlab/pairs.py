@@ -20,7 +20,7 @@ def pair_sums(
     grouped, grouped_weights = metric.prepare(metric.centers_at(X, order)), weights[order]
     own, others, nearest = np.empty((3, n))
     # A block's sums stay small, and it is never so long that the bar stands still.
-    size = WIDTH * max(1, min(2**16 // len(masses), 2**28 // X.size))
+    size = WIDTH * max(1, min(2**13 // len(masses), 2**28 // X.size))
     with Progress("Distances between all pairs", n) as progress:
         blocks = metric.blocks(n, n) if metric.code is None else _slices(n, size)
         for block in blocks:

@@ -157,8 +157,9 @@ def q_over_centers(split: Partition, metric: Metric, centers: np.ndarray) -> QPa
     present = centers[masses > 0]
     position = np.maximum(np.cumsum(masses > 0) - 1, 0)
     own = metric.to_own_center(split.X, present, position[split.labels])
-    apart = metric.table(split.X[present] if metric.precomputed else present, present)
-    between = float(apart.sum()) / (count * (count - 1))
+    as_rows = split.X[present] if metric.precomputed else present
+    apart = (metric.table(as_rows[block], present).sum() for block in metric.blocks(count, count))
+    between = float(sum(apart)) / (count * (count - 1))
     return _q(split, split.mean(own), between, _ratio(split.totals(own), masses), own, None)
 
 

@@ -1,19 +1,23 @@
 """The K-means estimator."""
 
-from collections.abc import Callable
 from functools import partial
-from typing import Any
+from typing import TYPE_CHECKING, Any, Self
 
 import numpy as np
+from sklearn.base import clone
 
-from clusterlab.checks import as_centers, check_choice
+from clusterlab.checks import as_centers, as_generator, check_choice, check_k, is_dask_array
 from clusterlab.distances import Metric
 from clusterlab.estimator import Outcome, Partitioner, Restart, Solver
-from clusterlab.kmeans.lloyd import Lloyd, Problem, nearest_centers
+from clusterlab.kmeans.lloyd import Lloyd, Problem, nearest_centers, squared_errors
 from clusterlab.kmeans.search import improve
 from clusterlab.kmeans.starts import starting_centers
 from clusterlab.machine.compiled import read_only
-from clusterlab.rows import require_distinct, sorted_order
+from clusterlab.progress import Progress
+from clusterlab.rows import count_distinct, require_distinct
+
+if TYPE_CHECKING:
+    from clusterlab.kmeans.blocks import Blocks
 
 
 class KMeans(Partitioner):
@@ -50,7 +54,8 @@ class KMeans(Partitioner):
     labels_, cluster_centers_, inertia_
         Each row's cluster, the (K, d) centres in float64, and the SSE over all rows.
     n_iter_, converged_
-        The rounds on the way to the result, and whether the last one changed nothing.
+        The rounds in the longest descent on the way to the result, and whether the last round
+        changed nothing.
     restarts_, best_restart_
         Every run's ``cost``, ``q``, ``n_iter``, ``converged``, ``start`` and ``centers``, and the
         winner's position in that list.
@@ -100,10 +105,81 @@ class KMeans(Partitioner):
         settings = k, init, self._effort, self.max_iter
         return Metric("euclidean"), partial(_solve, X, problem, *settings), None
 
-    def _nearest(self, X: np.ndarray) -> tuple[np.ndarray, Callable[[], np.ndarray]]:
-        centers = self._fitted_centers()
-        labels = nearest_centers(X, centers)
-        return labels, partial(Metric("sqeuclidean").to_own_center, X, centers, labels)
+    def _nearest(self, X: np.ndarray) -> np.ndarray:
+        return nearest_centers(X, self._fitted_centers())
+
+    def _costs(self, X: np.ndarray) -> np.ndarray:
+        return squared_errors(X, self._fitted_centers())
+
+    def fit(self, X: Any, y: Any = None, sample_weight: Any = None) -> Self:
+        """Cluster the rows of X. A row of weight w counts as w rows; ``y`` is ignored.
+
+        A Dask array is never gathered: starts and restarts use a sample, the winner descends on
+        all the blocks, and ``labels_`` is a Dask array.
+        """
+        if not is_dask_array(X):
+            return super().fit(X, sample_weight=sample_weight)
+        from clusterlab.kmeans.blocks import BlockLloyd, Blocks
+
+        blocks, rng = Blocks(X, sample_weight), as_generator(self.random_state)
+        self._count_restarts()
+        with Progress("KMeans"):
+            start, pilot = self._start_for(blocks, rng)
+            run = BlockLloyd(blocks, start)
+            run.assign()
+            run.descend(self.max_iter)
+            if not self._start_is_given:
+                run.sort_clusters(self.max_iter)
+            whole = Restart(
+                blocks.cost(run.centers), None, run.n_iter, run.converged, start, run.centers
+            )
+        self.restarts_ = pilot.restarts_ if pilot else [whole]
+        self.best_restart_ = pilot.best_restart_ if pilot else 0
+        self.sample_size_ = len(pilot.labels_) if pilot else None
+        self.q_sample_size_ = pilot and pilot.q_sample_size_
+        labels = blocks.lazily(partial(nearest_centers, centers=run.centers), np.int32)
+        return self._finish(blocks.X, Metric("euclidean"), (whole, labels, None))
+
+    def _start_for(
+        self, blocks: "Blocks", rng: np.random.Generator
+    ) -> tuple[np.ndarray, Self | None]:
+        """Centres to descend from, and the fit on a sample that chose them, if any."""
+        k = check_k(self._asked_k() or 8, len(blocks.X))
+        if self._start_is_given and self._effort == "none":
+            return as_centers(self.init, blocks.X, "init", k), None
+        points, weights = blocks.sample(max(20_000, 100 * k), int(rng.integers(2**63)))
+        # If the sample has too few distinct rows, repeated centres will take far points instead.
+        pilot = clone(self).set_params(n_clusters=count_distinct(points, k), random_state=rng)
+        pilot.fit(points, sample_weight=weights)
+        return np.resize(pilot.cluster_centers_, (k, points.shape[1])), pilot
+
+    def predict(self, X: Any) -> Any:
+        """Each row's nearest centre; the lowest-numbered, in a tie. Lazy for a Dask array."""
+        if not is_dask_array(X):
+            return super().predict(X)
+        return self._blocks(X).lazily(
+            partial(nearest_centers, centers=self._fitted_centers()), np.int32
+        )
+
+    def transform(self, X: Any) -> Any:
+        """The (n, K) distances from each row to each centre. Lazy for a Dask array."""
+        if not is_dask_array(X):
+            return self._distances(X)
+        blocks, centers = self._blocks(X), self._fitted_centers()
+        return blocks.lazily(partial(self._metric.table, centers=centers), float, len(centers))
+
+    def score(self, X: Any, y: Any = None, sample_weight: Any = None) -> float:
+        """Minus the SSE of X under the fitted centres, so that higher is better."""
+        if not is_dask_array(X):
+            return super().score(X, sample_weight=sample_weight)
+        return -self._blocks(X, sample_weight).cost(self._fitted_centers())
+
+    def _blocks(self, X: Any, sample_weight: Any = None) -> "Blocks":
+        from clusterlab.kmeans.blocks import Blocks
+
+        blocks = Blocks(X, sample_weight)
+        self._check_columns(blocks.X)
+        return blocks
 
 
 def _solve(
@@ -122,14 +198,6 @@ def _solve(
     if effort != "none" and run.converged:
         run = improve(run, effort, max_iter, rng)
     if isinstance(init, str):
-        _sort_clusters(run, max_iter)
+        run.sort_clusters(max_iter)
     labels = run.labels if len(run.labels) == len(X) else nearest_centers(X, run.centers)
     return Restart(run.cost(), None, run.n_iter, run.converged, start, run.centers), labels, None
-
-
-def _sort_clusters(run: Lloyd, max_iter: int) -> None:
-    # Renumbering can hand a tied point to another cluster, and then the descent goes on.
-    while (np.diff(order := sorted_order(run.centers)) != 1).any():
-        run.renumber(order)
-        if run.assign() and run.converged:
-            run.descend(max_iter)

@@ -5,6 +5,8 @@ within ``slack`` cells of the true one. That settles most comparisons; close cal
 float64. So the grid changes how long an answer takes, and never the answer.
 """
 
+from collections.abc import Callable
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
@@ -52,16 +54,16 @@ class Grid:
         n, d = X.shape
         cells = np.zeros((-(-n // GROUP) * GROUP, d + d % 2), np.int16)
         squares, scale = np.zeros(len(cells), np.int32), sign / self.cell
-        spread(
-            lambda a, b: _snap(X, self.origin, scale, a, b, cells, squares), n, 2 * X.size + 9 * n
-        )
+        spread(partial(_snap, X, self.origin, scale, cells, squares), n, n * (2 * d + 9))
         return Snapped(cells.view(np.int32), squares)
 
 
-def screen_space(centers: Snapped) -> tuple[np.ndarray, np.ndarray]:
+def screen_space(
+    centers: Snapped, allocate: Callable[..., np.ndarray] = new_tile
+) -> tuple[np.ndarray, np.ndarray]:
     """A tile for the points, and room for their scores plus three rows of results."""
     k, pairs = centers.pairs.shape
-    both = new_tile(pairs + k + 3, np.int32)
+    both = allocate(pairs + k + 3, np.int32)
     return both[:pairs], both[pairs:]
 
 
@@ -70,10 +72,10 @@ def _snap(
     X: np.ndarray,
     origin: np.ndarray,
     scale: float,
-    start: int,
-    stop: int,
     cells: np.ndarray,
     squares: np.ndarray,
+    start: int,
+    stop: int,
 ) -> None:
     for i in range(start, stop):
         square = _snap_row(X, i, origin, scale, cells)

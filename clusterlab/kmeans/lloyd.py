@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from copy import copy
-from functools import cached_property
+from functools import cache, cached_property, partial
 from typing import Any, Self
 
 import numpy as np
@@ -13,9 +13,11 @@ from clusterlab.kmeans.assignment import add_wear, assign_rows, on_grid
 from clusterlab.kmeans.grid import screen_space
 from clusterlab.kmeans.means import Sums
 from clusterlab.machine.compiled import read_only
+from clusterlab.machine.memory import require_memory
 from clusterlab.machine.threads import spread
-from clusterlab.metrics import SQUARED
+from clusterlab.metrics import SQUARED, new_tile
 from clusterlab.progress import heartbeat
+from clusterlab.rows import sorted_order
 from clusterlab.trace import Kind
 
 Watcher = Callable[[Kind, Any], None]
@@ -59,26 +61,41 @@ class Descent:
         self.report(kind)
         return changed
 
-    def update(self) -> None:
+    def update(self, kind: Kind = "update") -> None:
         """Move centres to their means."""
         self.place(self.sums.means())
-        self.n_iter += 1
-        self.report("update")
+        self.report(kind)
 
     def descend(self, max_iter: int, enough: Callable[[], bool] | None = None) -> None:
         """From assigned points, alternate the steps until no label changes."""
-        for _ in range(max_iter):
+        for rounds in range(1, max_iter + 1):
+            self.n_iter = max(self.n_iter, rounds)
             self.update()
             self.converged = not self.assign()
             if self.converged or (enough and enough()):
                 return
             heartbeat()
 
+    def renumber(self, order: np.ndarray) -> None:
+        """Give number k to the cluster that had ``order[k]``."""
+        self.centers, self.sums = read_only(self.centers[order]), Sums(self.sums.parts[order])
+
+    def sort_clusters(self, max_iter: int) -> None:
+        """Number the clusters by their centres. If a tied point changes sides, descend again."""
+        while (np.diff(order := sorted_order(self.centers)) != 1).any():
+            self.renumber(order)
+            if self.assign() and self.converged:
+                self.descend(max_iter)
+
 
 class Problem:
     """Weighted points in memory, snapped once for all the runs on them."""
 
     def __init__(self, X: np.ndarray, weights: np.ndarray) -> None:
+        advice = "Pass a Dask array, which is clustered block by block."
+        if len(X) >= 2**31:
+            raise ValueError(f"X has {len(X):,} rows; the limit in memory is 2³¹ − 1. {advice}")
+        require_memory(len(X) * (2 * X.shape[1] + 100), f"K-means on {len(X):,} rows", advice)
         self.X, self.weights = X, weights
         self.points, self.grid = on_grid(X, weights)
 
@@ -105,7 +122,8 @@ class Lloyd(Descent):
         self._wear = np.zeros(len(centers))
         self._stale, self._moves = np.empty(n, np.int32), np.empty((n, 2), np.int32)
         self._spans = [(0, n, 0)]
-        self._spaces: dict[int, tuple[np.ndarray, np.ndarray]] = {}
+        # Runs that come from one another are never busy at once, so they share scratch space.
+        self.scratch = cache(lambda owner, height, dtype=np.float64: new_tile(height, dtype))
 
     def fork(self) -> Self:
         """An independent run in the same state."""
@@ -114,14 +132,20 @@ class Lloyd(Descent):
         twin.sums, twin._wear = Sums(self.sums.parts.copy()), self._wear.copy()
         return twin
 
+    def widened(self, more: np.ndarray) -> "Lloyd":
+        """A new run with more centres, which starts from these labels."""
+        wide = Lloyd(self.problem, np.concatenate([self.centers, more]))
+        wide.labels[:], wide.sums.parts[: len(self.centers)] = self.labels, self.sums.parts
+        wide.scratch = self.scratch
+        return wide
+
     def place(self, centers: np.ndarray) -> None:
-        self.previous = self.centers
+        self._previous = self.centers
         super().place(centers)
-        add_wear(self.previous, self.centers, self._wear)
+        add_wear(self._previous, self.centers, self._wear)
 
     def renumber(self, order: np.ndarray) -> None:
-        """Give number k to the cluster that had ``order[k]``."""
-        self.centers, self.sums = read_only(self.centers[order]), Sums(self.sums.parts[order])
+        super().renumber(order)
         self.labels = order.argsort().astype(np.int32)[self.labels]
 
     def find_nearest(self) -> np.ndarray:
@@ -131,9 +155,7 @@ class Lloyd(Descent):
         state = self.problem.points, self.centers, snapped, self._wear, self.labels, self.margins
 
         def job(start: int, stop: int) -> tuple[int, int, int]:
-            if start not in self._spaces:
-                self._spaces[start] = screen_space(snapped)
-            space = self._spaces[start]
+            space = screen_space(snapped, partial(self.scratch, start))
             return start, *assign_rows(*state, start, stop, *space, self._stale, self._moves)
 
         per_row = 30 + d + k * (0.3 + d / 32)
@@ -162,8 +184,17 @@ class Lloyd(Descent):
         """Each row's squared distance to its centre."""
         return paired_distances(SQUARED, self.problem.X, self.centers, self.labels)
 
+    def weighted_errors(self) -> np.ndarray:
+        errors = self.errors()
+        errors *= self.problem.weights
+        return errors
+
     def cost(self) -> float:
-        return float((self.errors() * self.problem.weights).sum())
+        return float(self.weighted_errors().sum())
+
+    def last_gain(self) -> float:
+        """About how much the last update lowered SSE, without a pass over the points."""
+        return (np.square(self.centers - self._previous).sum(axis=1) * self.sums.masses).sum()
 
     def farthest_point(self) -> tuple[np.ndarray, float]:
         errors = self.errors()
@@ -175,3 +206,8 @@ def nearest_centers(X: np.ndarray, centers: np.ndarray) -> np.ndarray:
     run = Lloyd(Problem(X, read_only(np.empty(0))), centers)
     run.find_nearest()
     return run.labels
+
+
+def squared_errors(X: np.ndarray, centers: np.ndarray) -> np.ndarray:
+    """Each row's squared distance to its nearest centre."""
+    return paired_distances(SQUARED, X, read_only(centers), nearest_centers(X, centers))

@@ -4,6 +4,8 @@ Cluster sums change only by the points that moved. Each is kept as two floats, t
 rounding error, so a mean does not depend on the order in which points came and went.
 """
 
+from functools import partial
+
 import numpy as np
 
 from clusterlab.machine.compiled import inlined, kernel, read_only
@@ -40,20 +42,28 @@ class Sums:
         self, X: np.ndarray, weights: np.ndarray, labels: np.ndarray, moves: np.ndarray
     ) -> bool:
         """Account for each (row, old label) in ``moves``. Returns whether a cluster is empty."""
-        # Each thread takes its own clusters, which pays only when rows are long.
-        work = len(moves) * 2 * X.shape[1] if X.shape[1] >= 16 else 0
-        parts = self.parts
-        return any(
-            spread(lambda a, b: _apply(X, weights, labels, moves, a, b, parts), len(parts), work, 1)
-        )
+        state, k = (X, weights, labels, moves, self.parts), len(self.parts)
+        if X.shape[1] < 16:  # Each thread takes its own clusters, which pays only for long rows.
+            return _apply(*state, 0, k)
+        return any(spread(partial(_apply, *state), k, 2 * len(moves) * X.shape[1], unit=1))
 
     def __add__(self, other: "Sums") -> "Sums":
         high, error = _two_sum.py_func(self.parts[:, 0], other.parts[:, 0])
         return Sums(np.stack([high, self.parts[:, 1] + other.parts[:, 1] + error], axis=1))
 
     def means(self) -> np.ndarray:
-        totals = self.parts[:, 0] + self.parts[:, 1]
-        return read_only(totals[:, :-2] / totals[:, -2:-1])
+        means = np.empty((len(self.parts), self.parts.shape[2] - 2))
+        _divide(self.parts, means)
+        return read_only(means)
+
+
+@kernel
+def _divide(parts: np.ndarray, means: np.ndarray) -> None:
+    count, d = means.shape
+    for k in range(count):
+        mass = parts[k, 0, d] + parts[k, 1, d]
+        for j in range(d):
+            means[k, j] = (parts[k, 0, j] + parts[k, 1, j]) / mass
 
 
 @inlined
@@ -70,9 +80,9 @@ def _apply(
     weights: np.ndarray,
     labels: np.ndarray,
     moves: np.ndarray,
+    parts: np.ndarray,
     first: int,
     last: int,
-    parts: np.ndarray,
 ) -> bool:
     d = X.shape[1]
     for side in range(2 * len(moves)):

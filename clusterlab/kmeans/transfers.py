@@ -10,50 +10,66 @@ import numpy as np
 from clusterlab.kmeans.lloyd import Lloyd
 from clusterlab.machine.compiled import kernel
 from clusterlab.machine.lanes import WIDTH, bits_below, load, store
-from clusterlab.metrics import SQUARED, new_tile, tile_distances
+from clusterlab.metrics import SQUARED, tile_distances
+from clusterlab.progress import heartbeat
 
 _SWEEPS = 30
 _WORK_A_CALL = 1e9  # Python sees Ctrl-C only between calls.
 
 
+def border_rows(run: Lloyd) -> np.ndarray:
+    """The rows so near a border that the rule might move them."""
+    run.margins.fill(0.0)  # Fresh margins, so that the choice does not depend on past pruning.
+    run.relabel()
+    pull = run.problem.weights / run.sums.masses.min()
+    return np.flatnonzero(run.margins < 2 * pull * np.sqrt(run.errors())).astype(np.int32)
+
+
 def transfer_points(run: Lloyd, rows: np.ndarray) -> bool:
-    """Apply the rule to ``rows`` until none moves. Returns whether any label changed."""
+    """Apply the rule to ``rows`` until none moves, and update. Returns whether any moved."""
     (k, d), problem = run.centers.shape, run.problem
     groups = -(-k // WIDTH)
-    # One lane a cluster: its mean, then its weight. Spare lanes are infinitely far away.
-    columns = np.full((groups * WIDTH, d + 1), np.inf)
-    columns[:k, :d], columns[:k, d] = run.sums.means(), run.sums.masses
-    space = new_tile(groups * (d + 2))
-    tiles, squared = space[groups:].reshape(groups, d + 1, WIDTH), space[:groups]
-    tiles[:] = columns.reshape(groups, WIDTH, d + 1).transpose(0, 2, 1)
-    before, counts = run.labels[rows], run.sums.counts.copy()
-    size = max(1, int(_WORK_A_CALL / (_SWEEPS * 6 * space.shape[0])))
+    squared, tiles = run.scratch("squared", groups), run.scratch("means", groups * (d + 1))
+    tiles, moves = tiles.reshape(groups, d + 1, WIDTH), np.empty((len(rows), 2), np.int32)
+    size, moved = max(1, int(_WORK_A_CALL / (_SWEEPS * 6 * groups * (d + 1)))), 0
     for start in range(0, len(rows), size):
-        part = rows[start : start + size]
-        _sweep(problem.X, problem.weights, part, run.labels, counts, tiles, squared)
-    changed = (run.labels[rows] != before).nonzero()[0]
-    if len(changed):
-        moves = np.empty((len(changed), 2), np.int32)
-        moves[:, 0], moves[:, 1] = rows[changed], before[changed]
-        run.margins[moves[:, 0]] = 0.0
-        run.account_for(moves)
-    return len(changed) > 0
+        part, sums = rows[start : start + size], run.sums
+        state = problem.X, problem.weights, sums.means(), sums.masses, sums.counts.copy()
+        count = _sweep(*state, part, run.labels, run.margins, tiles, squared, moves)
+        run.account_for(moves[:count])
+        moved += count
+        heartbeat()
+    if moved:
+        run.update("transfer")
+    return moved > 0
 
 
 @kernel
 def _sweep(
     X: np.ndarray,
     weights: np.ndarray,
+    means: np.ndarray,
+    masses: np.ndarray,
+    counts: np.ndarray,
     rows: np.ndarray,
     labels: np.ndarray,
-    counts: np.ndarray,
+    margins: np.ndarray,
     tiles: np.ndarray,
     squared: np.ndarray,
-) -> None:
+    moves: np.ndarray,
+) -> int:
+    """List each (row, old label) that the rule moves, and return how many."""
     d, quiet, at = X.shape[1], 0, 0
+    # One lane a cluster: its mean, then its weight. Spare lanes are infinitely far away.
+    for k in range(len(tiles) * WIDTH):
+        for j in range(d + 1):
+            value = np.inf if k >= len(means) else means[k, j] if j < d else masses[k]
+            tiles[k // WIDTH, j, k % WIDTH] = value
+    for position in range(len(rows)):
+        moves[position, 1] = labels[rows[position]]
     for _ in range(_SWEEPS * len(rows)):
         if quiet == len(rows):
-            return
+            break
         i = np.intp(rows[at])
         quiet, at = quiet + 1, at + 1 if at + 1 < len(rows) else 0
         home, weight = np.intp(labels[i]), weights[i]
@@ -65,8 +81,8 @@ def _sweep(
         target, least = home, squared[home // WIDTH, home % WIDTH] * mass / (mass - weight)
         least *= 1 - 1e-10
         for group in range(len(tiles)):
-            masses = load(tiles[group], d)
-            cheaper = bits_below(load(squared, group) * masses, (masses + weight) * least)
+            sizes = load(tiles[group], d)
+            cheaper = bits_below(load(squared, group) * sizes, (sizes + weight) * least)
             if group == home // WIDTH:
                 cheaper &= ~(1 << home % WIDTH)
             for lane in range(WIDTH if cheaper else 0):
@@ -84,3 +100,10 @@ def _sweep(
                 share = sign * weight / tile[d, lane]
                 for j in range(d):
                     tile[j, lane] += share * (X[i, j] - tile[j, lane])
+    moved = 0
+    for position in range(len(rows)):
+        row, before = rows[position], moves[position, 1]
+        if labels[row] != before:
+            moves[moved, 0], moves[moved, 1], margins[row] = row, before, 0.0
+            moved += 1
+    return moved

@@ -1,6 +1,5 @@
 """The K-medoids estimator."""
 
-from collections.abc import Callable
 from typing import Any
 
 import numpy as np
@@ -98,9 +97,11 @@ class KMedoids(Partitioner):
         solver = MedoidSolver(metric, X, weights, *settings, rng)
         return metric, solver, solver.sample_size
 
-    def _nearest(self, X: np.ndarray) -> tuple[np.ndarray, Callable[[], np.ndarray]]:
-        labels, costs = self._metric.nearest(X, self._fitted_centers())
-        return labels, lambda: costs
+    def _nearest(self, X: np.ndarray) -> np.ndarray:
+        return self._metric.nearest(X, self._fitted_centers())[0]
+
+    def _costs(self, X: np.ndarray) -> np.ndarray:
+        return self._metric.nearest(X, self._fitted_centers())[1]
 
     def __sklearn_tags__(self) -> Any:
         tags = super().__sklearn_tags__()

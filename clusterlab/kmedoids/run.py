@@ -27,11 +27,13 @@ def make_space(metric: Metric, X: np.ndarray, weights: np.ndarray) -> Space:
     return Space(MATRIX, read_only(X), weights, everyone)
 
 
-def distances_to(space: Space, rows: np.ndarray) -> np.ndarray:
-    """From every point to each of those rows."""
+def distances_to(space: Space, rows: np.ndarray, points: np.ndarray | None = None) -> np.ndarray:
+    """From those points, by default all, to each of those rows."""
     if space.code == MATRIX:
-        return space.data[:, rows].astype(np.float64, copy=False)
-    return compiled_table(space.code, space.data, read_only(space.data[rows]))
+        table = space.data[:, rows] if points is None else space.data[points[:, None], rows]
+        return table.astype(np.float64, copy=False)
+    X = space.data if points is None else read_only(space.data[points])
+    return compiled_table(space.code, X, read_only(space.data[rows]))
 
 
 class Run:
@@ -46,6 +48,7 @@ class Run:
         self.state = State(
             medoids=np.array(medoids, np.intp),
             labels=np.empty(n, np.int32),
+            runners_up=np.empty(n, np.int32),
             first=np.empty(n),
             second=np.empty(n),
             members=np.empty(n, np.intp),
@@ -56,8 +59,7 @@ class Run:
         self._depth = 1 if space.code == MATRIX else space.data.shape[1]
         self._scratch = self._new_scratch()
         self.tile_work = n * (12 + 4 * self._depth)
-        self.tiles_priced = 0
-        self._assign(-1, -1)
+        self._assign(-1)
 
     @property
     def medoids(self) -> np.ndarray:
@@ -76,34 +78,38 @@ class Run:
     def _new_scratch(self) -> tuple[np.ndarray, np.ndarray]:
         return new_tile(self._depth), new_tile(len(self.medoids))
 
-    def _assign(self, left: int, came: int) -> None:
+    def _assign(self, changed: int) -> None:
         space, state, n = self.space, self.state, len(self.space.data)
-        work = n * (4 + 2 * self._depth) * (len(self.medoids) if left < 0 else 5)
-        spread(lambda start, stop: assign_rows(space, state, left, came, start, stop), n, work)
+        work = n * (4 + 2 * self._depth) * (len(self.medoids) if changed < 0 else 3)
+        spread(lambda start, stop: assign_rows(space, state, changed, start, stop), n, work)
         self.cost: float = regroup(space, state)
 
     def swap(self, slot: int, row: int) -> None:
         """Put ``row`` in the place of medoid number ``slot``."""
-        left, self.medoids[slot] = int(self.medoids[slot]), row
-        self._assign(left, row)
+        self.medoids[slot] = row
+        self._assign(slot)
 
     def prices(self, tile: int) -> np.ndarray:
         """S for each medoid (rows) and each candidate of one tile (columns)."""
         scan(self.space, self.state, np.array([tile]), 0, 1, *self._scratch)
         return self._scratch[1][:, : len(self.space.candidates) - tile * WIDTH].copy()
 
-    def descend(self, max_iter: int, order: np.ndarray) -> None:
-        """Go round the tiles in ``order``, making each one's best swap, until none has S < 0."""
+    def descend(self, max_iter: int, order: np.ndarray, known: float = -1.0) -> None:
+        """Go round the tiles in ``order``, making each one's best swap, until none has S < 0.
+
+        A descent that lands on the ``known`` cost of an earlier optimum stops there, unfinished.
+        """
         position, quiet_since, limit = 0, 0, max_iter * len(order)
         while position < (stop := min(quiet_since + len(order), limit)):
             position, swap = self._next_swap(order, position, stop, position - quiet_since)
             if swap:
                 self.swap(*swap)
                 position = quiet_since = position + 1
+                if self.cost == known:
+                    break
             heartbeat()
         self.converged = position == quiet_since + len(order)
-        self.n_iter += -(-position // len(order))
-        self.tiles_priced += position
+        self.n_iter = max(self.n_iter, -(-position // len(order)))
 
     def _next_swap(
         self, order: np.ndarray, start: int, stop: int, quiet: int

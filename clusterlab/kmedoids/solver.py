@@ -48,6 +48,8 @@ class MedoidSolver:
                 f"search='exact' takes at most {EXACT_LIMIT} distinct rows, and X has {n:,}. "
                 "Use search='thorough'."
             )
+        if effort == "none" and not isinstance(init, str):
+            rng = np.random.default_rng(0)
         chosen, masses = weighted_sample(rng, self.masses, self._rows_to_search(sample_size))
         self.sample_size = len(chosen) if len(chosen) < n else None
         rows = self.distinct[chosen]
@@ -72,7 +74,9 @@ class MedoidSolver:
         else:
             run = Run(self.space, self._stand_ins(self.init))
         start = metric.centers_at(X, self.rows[run.medoids])
-        run.descend(self.max_iter, rng.permutation(run.tiles))
+        # Neighbouring tiles in turn would drag a medoid along in many small swaps. The order is
+        # fixed so that the start alone decides a plain run.
+        run.descend(self.max_iter, np.random.default_rng(0).permutation(run.tiles))
         if self.effort != "none" and run.converged:
             run = improve(run, self.effort.replace("exact", "standard"), self.max_iter, rng)
         if self.effort == "exact":
@@ -102,7 +106,7 @@ class MedoidSolver:
             run.descend(self.max_iter, np.arange(run.tiles))
             if run.cost > before * (1 - 1e-4):
                 break
-        sampled.converged, sampled.n_iter = run.converged, sampled.n_iter + run.n_iter
+        sampled.converged, sampled.n_iter = run.converged, max(sampled.n_iter, run.n_iter)
         return self.distinct[run.medoids]
 
     def _label(self, medoids: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:

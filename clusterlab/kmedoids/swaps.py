@@ -40,6 +40,7 @@ class Space(NamedTuple):
 class State(NamedTuple):
     medoids: np.ndarray  # (K,) rows
     labels: np.ndarray  # (n,) the nearest medoid's position in `medoids`
+    runners_up: np.ndarray  # (n,) the next one's
     first: np.ndarray  # (n,) distance to the nearest medoid
     second: np.ndarray  # (n,) distance to the next
     members: np.ndarray  # (n,) rows, cluster after cluster
@@ -56,24 +57,27 @@ def _between(space: Space, point: int, medoid: int) -> float:
 
 
 @kernel
-def assign_rows(space: Space, state: State, left: int, came: int, start: int, stop: int) -> None:
-    """Find the two nearest medoids of the points that a swap touches; all, if ``left`` is -1."""
-    medoids, labels, first, second = state.medoids, state.labels, state.first, state.second
+def assign_rows(space: Space, state: State, changed: int, start: int, stop: int) -> None:
+    """Find each point's two nearest medoids, after number ``changed`` was replaced (-1: all)."""
+    medoids, labels, runners_up, first, second, _, _, _, _ = state
     for i in range(start, stop):
-        if left < 0 or lesser(_between(space, i, left), _between(space, i, came)) <= second[i]:
-            label, best, next_best = 0, np.inf, np.inf
-            for k in range(len(medoids)):
-                gap = _between(space, i, medoids[k])
-                next_best = lesser(next_best, greater(best, gap))
-                label = k if gap < best else label
-                best = lesser(best, gap)
-            labels[i], first[i], second[i] = label, best, next_best
+        label, runner_up, best, next_best = labels[i], runners_up[i], first[i], second[i]
+        begin, end = changed, changed + 1
+        if changed < 0 or changed == label or changed == runner_up:
+            begin, end, best, next_best = 0, len(medoids), np.inf, np.inf
+        for k in range(begin, end):
+            gap = _between(space, i, medoids[k])
+            if gap < best or (gap == best and k < label):
+                label, runner_up, best, next_best = np.int32(k), label, gap, best
+            elif gap < next_best:
+                runner_up, next_best = np.int32(k), gap
+        labels[i], runners_up[i], first[i], second[i] = label, runner_up, best, next_best
 
 
 @kernel
 def regroup(space: Space, state: State) -> float:
     """List the points cluster by cluster, and return the cost."""
-    medoids, labels, first, second, members, starts, reach, removal = state
+    medoids, labels, _, first, second, members, starts, reach, removal = state
     for k in range(len(medoids)):
         starts[k + 1], reach[k], removal[k] = 0, 0.0, 0.0
     cost = 0.0
@@ -108,7 +112,7 @@ def scan(
     ``prices[k, lane]`` is left holding every S of the last tile priced.
     """
     code, data, weights, candidates = space
-    medoids, _, first, second, members, starts, reach, removal = state
+    medoids, _, _, first, second, members, starts, reach, removal = state
     for position in range(start, stop):
         offset = order[position % len(order)] * WIDTH
         if code != MATRIX:
@@ -127,16 +131,19 @@ def scan(
             for member in range(starts[k], starts[k + 1]):
                 i = members[member]
                 near, far, weight = first[i], second[i], weights[i]
-                if bits_below(apart, near + far):
-                    if code == MATRIX:
-                        gap = load_span(data, i, offset)
-                    else:
+                gap = apart
+                if code == MATRIX:
+                    gap = load_span(data, i, offset)
+                else:
+                    matters = bits_below(apart, near + far)
+                    if matters:
                         gap = tile_distances(code, data, i, tile)
-                    if bits_below(gap, far):
-                        gain = gain + greater(near - gap, 0.0) * weight
-                        loss = loss + greater(lesser(gap, far) - near, 0.0) * weight
+                        matters = bits_below(gap, far)
+                    if not matters:
+                        unserved += weight * (far - near)
                         continue
-                unserved += weight * (far - near)
+                gain = gain + greater(near - gap, 0.0) * weight
+                loss = loss + greater(lesser(gap, far) - near, 0.0) * weight
             store(prices, k, loss + unserved)
         improving = 0
         for k in range(len(medoids)):

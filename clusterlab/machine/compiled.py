@@ -30,6 +30,8 @@ def inlined(function: Callable[..., Any]) -> Any:
 
 def read_only(array: np.ndarray) -> np.ndarray:
     """A read-only view. Numba would compile once for writable input and again for read-only."""
+    if not array.flags.writeable:
+        return array
     view = array.view()
     view.setflags(write=False)
     return view
