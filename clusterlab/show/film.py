@@ -10,6 +10,7 @@ from matplotlib.axes import Axes
 from matplotlib.colors import to_rgb
 from matplotlib.figure import Figure
 
+from clusterlab.progress import Progress
 from clusterlab.show import plots
 from clusterlab.show.pictures import Picture, few_colors, rasterize
 from clusterlab.show.plots import FAINT, GREY, INK
@@ -120,10 +121,12 @@ def _timeline(scenes: Sequence[Scene]) -> Iterator[tuple[int, float, int]]:
 
 def gif(scenes: Sequence[Scene]) -> bytes:
     pictures, durations = [], []
-    for index, blend, duration in _timeline(scenes):
-        picture = rasterize(draw_frame(scenes, index, blend), dpi=100)
-        pictures.append(few_colors(picture))
-        durations.append(duration)
+    timeline = list(_timeline(scenes))
+    with Progress("Drawing the GIF", len(timeline)) as progress:
+        for index, blend, duration in timeline:
+            pictures.append(few_colors(rasterize(draw_frame(scenes, index, blend), dpi=100)))
+            durations.append(duration)
+            progress.advance()
     file = BytesIO()
     pictures[0].save(
         file, "gif", save_all=True, append_images=pictures[1:], duration=durations, loop=0

@@ -45,7 +45,7 @@ def pack(document: Document) -> str:
             return {key: refer(item) for key, item in value.items()}
         return [refer(item) for item in value] if isinstance(value, list) else value
 
-    packed = json.dumps([refer(document), list(strings)], separators=(",", ":"), ensure_ascii=False)
+    packed = json.dumps([refer(document), list(strings)], separators=(",", ":"))
     return packed.replace("<", "\\u003c")  # No user's text can then close the <script>.
 
 

@@ -6,13 +6,15 @@ from io import BytesIO
 from typing import Any
 
 import matplotlib.pyplot as plt
+import numpy as np
+from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.figure import Figure
 from PIL import Image
 
 CSS_DPI = 90
 
 # A plot's white page would glare in a dark theme. Photographs keep their colours.
-_DARKEN = ".cl-plot{filter:invert(1) hue-rotate(180deg) brightness(1.3);mix-blend-mode:screen}"
+_DARKEN = ".cl-plot{filter:invert(1) hue-rotate(180deg) brightness(1.15);mix-blend-mode:screen}"
 DARK_PLOTS = (
     f"[data-theme=dark] {_DARKEN}[data-jp-theme-light=false] {_DARKEN}"
     f"@media(prefers-color-scheme:dark){{[data-theme=auto] {_DARKEN}}}"
@@ -20,12 +22,17 @@ DARK_PLOTS = (
 
 
 def rasterize(fig: Figure, dpi: float) -> Image.Image:
-    pixels = BytesIO()
-    with plt.rc_context({"savefig.bbox": "standard"}):
-        fig.savefig(
-            pixels, format="png", dpi=dpi, facecolor="white", pil_kwargs={"compress_level": 0}
-        )
-    return Image.open(pixels).convert("RGB")
+    """The figure on a white page. ``savefig`` would draw it twice, and encode it."""
+    settings = {"dpi": fig.dpi, "facecolor": fig.get_facecolor()}
+    canvas = FigureCanvasAgg(fig)
+    fig.set(dpi=dpi, facecolor="white")
+    boxed = any(ax.get_aspect() != "auto" and ax.get_adjustable() == "box" for ax in fig.axes)
+    if boxed and (layout := fig.get_layout_engine()) is not None:
+        layout.execute(fig)  # Around axes of fixed shape, one pass can cut off a title.
+    canvas.draw()
+    image = Image.fromarray(np.asarray(canvas.buffer_rgba())).convert("RGB")
+    fig.set(**settings)
+    return image
 
 
 def few_colors(image: Image.Image, colors: int = 128) -> Image.Image:
@@ -47,8 +54,8 @@ class Picture:
     def __init__(self, fig: Figure, alt: str, sharpness: float = 1.6) -> None:
         self.alt, self.is_photo = str(alt), any(ax.images for ax in fig.axes)
         self.width, self.height = (round(CSS_DPI * side) for side in fig.get_size_inches())
-        self._image = rasterize(fig, sharpness * CSS_DPI)
         plt.close(fig)
+        self._image = rasterize(fig, sharpness * CSS_DPI)
 
     def encode(self) -> dict[str, Any]:
         """The attributes of an ``<img>``."""

@@ -18,9 +18,8 @@ from clusterlab.trace import Trace
 _PAGE = """<!doctype html>
 <html lang="en"><meta charset="utf-8"><title>{title}</title>
 <meta name="viewport" content="width=device-width, initial-scale=1">
-<link rel="icon" href="data:,">
-<body data-theme="auto" style="color-scheme:light dark;font-family:system-ui,sans-serif;
---cl-width:170vh;margin:1rem auto;padding:0 1rem;max-width:170vh">
+<meta name="color-scheme" content="light dark"><link rel="icon" href="data:,">
+<body style="--cl-width:170vh;margin:1rem auto;padding:0 1rem;max-width:170vh">
 {player}
 </body></html>
 """

@@ -98,7 +98,7 @@ def clusters(
         Points, shape (n, d). Above 2,000, a sample is drawn.
     labels
         Each point's cluster: a number from 0, or any other value such as a species. Without
-        labels, or where a label is negative, points are grey.
+        labels, or where a label is negative or NaN, points are grey.
     centers
         Shape (K, d), drawn as large outlined markers.
     ax
@@ -165,8 +165,8 @@ def _label_codes(labels: Any, n: int) -> np.ndarray:
     values = np.full(n, -1) if labels is None else np.asarray(labels)
     if values.shape != (n,):
         raise ValueError(f"There are {n} points but labels has shape {values.shape}.")
-    if values.dtype.kind in "iub":
-        return values.astype(int)
+    if values.dtype.kind in "iubf":
+        return np.nan_to_num(values, nan=-1).astype(int)
     return np.unique(values.astype(str) if values.dtype == object else values, return_inverse=True)[
         1
     ]

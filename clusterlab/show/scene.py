@@ -8,7 +8,7 @@ from matplotlib.ticker import MaxNLocator
 
 from clusterlab.show.plane import WIDTH, Plane, Region
 from clusterlab.show.plots import checked_names
-from clusterlab.show.story import Frame, Story, count, number
+from clusterlab.show.story import FEW, Frame, Story, count, number
 from clusterlab.trace import Trace
 
 MOST_REGIONS = 5000  # Frames × K. In a longer run, only the last frames have regions.
@@ -84,7 +84,8 @@ class Scene:
         }
 
     def _encode_state(self, index: int) -> dict[str, Any]:
-        frame, plane = self.frames[index], self.plane
+        frame, plane, k = self.frames[index], self.plane, len(self.trace.centers)
+        sizes = np.bincount(frame.labels + 1, minlength=k + 1)[1:]
         return {
             "kind": frame.kind,
             "centers": coordinates(plane, plane.project(frame.centers)),
@@ -93,6 +94,7 @@ class Scene:
                 for region in self.regions(index)
             ],
             "cost": number(frame.cost) if np.isfinite(frame.cost) else "",
+            "sizes": " ".join(f"{size:,}" for size in sizes) if k <= FEW else "",
             "heading": frame.heading,
             "caption": frame.caption,
         }

@@ -52,8 +52,9 @@ def lab(browser, tmp_path_factory):
     with log.open("w") as file:
         server = subprocess.Popen(command, cwd=home, env=environment, stdout=file, stderr=file)
     try:
+        deadline = time.monotonic() + PATIENCE / 1000
         while "is running at" not in log.read_text():
-            assert server.poll() is None, log.read_text()
+            assert server.poll() is None and time.monotonic() < deadline, log.read_text()
             time.sleep(0.1)
         info = json.loads(next(home.glob("JUPYTER_RUNTIME_DIR/jpserver-*.json")).read_text())
         yield lambda name: f"{info['url']}lab/tree/{name}.ipynb?token={info['token']}&reset"

@@ -1,7 +1,10 @@
 """The recorded exhibits in Chromium, opened from a file with no kernel."""
 
+from io import BytesIO
+
 import numpy as np
 import pytest
+from PIL import Image
 from playwright.sync_api import expect
 
 import clusterlab as cl
@@ -49,7 +52,10 @@ def test_every_step_is_drawn_as_it_was_recorded(show, metric):
         if recorded.kind == "assign":
             assert np.mean(np.equal([regions[-1] for _, regions in covers], colors)) > 0.97
         changed = (recorded.labels != trace.steps[index - 1].labels).sum() if index > 1 else 0
-        assert page.locator(".cl-changed").get_attribute("d").count("M") == changed
+        rings = [path.get_attribute("d") for path in page.locator(".cl-changed").all()]
+        assert "".join(rings).count("M") == changed
+        sizes = page.locator(".cl-sizes span").all_inner_texts()
+        assert list(map(int, sizes)) == np.bincount(recorded.labels, minlength=4).tolist()
         cost = page.locator(".cl-cost b").inner_text().replace(",", "")
         assert float(cost) == pytest.approx(recorded.cost, abs=0.06)
 
@@ -167,7 +173,7 @@ def test_without_scripts_a_still_remains(open_page):
 def test_a_saved_page_stands_alone_in_both_themes(open_page, tmp_path):
     path = tmp_path / "run.html"
     cl.play(run()).save(path)
-    requests, inks = [], []
+    requests, inks, papers = [], [], []
     for scheme in "light", "dark":
         page = open_page(color_scheme=scheme)
         page.on("request", lambda request: requests.append(request.url))
@@ -175,5 +181,7 @@ def test_a_saved_page_stands_alone_in_both_themes(open_page, tmp_path):
         page.locator(".cl-next").click()
         assert step(page) == 1
         inks.append(page.locator(".cl-caption").evaluate("node => getComputedStyle(node).color"))
+        papers.append(Image.open(BytesIO(page.screenshot())).convert("L").getpixel((2, 890)))
+    assert papers[0] > 240 and papers[1] < 40
     assert set(requests) == {path.as_uri()}
     assert inks == ["rgb(0, 0, 0)", "rgb(255, 255, 255)"]

@@ -21,11 +21,11 @@ function dress(target, icon, label) {
 class Lane {
   constructor() {
     this.stage = new Stage();
-    for (const part of ["title", "note", "heading", "caption", "longest", "cost"]) this[part] = div(part);
+    for (const part of ["title", "note", "heading", "caption", "longest", "sizes", "cost"]) this[part] = div(part);
     this.curve = h("svg", { class: "cl-curve", viewBox: "0 0 100 100", preserveAspectRatio: "none", "aria-hidden": true });
     this.words = div("words", this.heading, div("stack", this.caption, this.longest));
     this.node = div("lane", this.title, div("picture", this.stage.svg, this.note),
-      div("story", this.words, div("chart", this.cost, this.curve)));
+      div("story", this.words, div("chart", this.sizes, this.cost, this.curve)));
   }
 
   load(scene) {
@@ -45,10 +45,13 @@ class Lane {
   draw(step, from, t) {
     const { frames, costName } = this.scene;
     const [index, origin] = [step, from].map((i) => Math.min(i, frames.length - 1));
-    const { heading, caption, cost } = frames[index];
+    const { heading, caption, cost, sizes } = frames[index];
     this.stage.draw(index, origin, t);
     if (this.caption.textContent !== caption) this.caption.textContent = caption;
     if (this.heading.textContent !== heading) this.heading.textContent = heading;
+    const icon = (k) => h("svg", { viewBox: "-8 -8 16 16" }, path("points", marker([0, 0], 5, k), k));
+    const counts = sizes ? sizes.split(" ").map((size, k) => h("span", {}, icon(k), size)) : [];
+    this.sizes.replaceChildren(...(sizes ? [div("label", "Points in each cluster"), ...counts] : []));
     this.cost.replaceChildren(costName, h("b", {}, cost || "–"));
     const spots = (end) => this.spots.filter((_, i) => this.onCurve[i] && i < end);
     const now = cost ? [mix(this.spots[frames[origin].cost ? origin : index], this.spots[index], t)] : [];

@@ -135,7 +135,7 @@ class Stage {
     const [frame, from, { unit }] = [frames[index], frames[origin], this.svg];
     const centers = frame.centers.map((to, k) => mix(from.centers[k] ?? to, to, t));
     // Markers shrink a little with the picture, and more as the points crowd.
-    const scale = unit * clamp(Math.sqrt(2 / unit), 0.8, 1.3);
+    const scale = unit * clamp(Math.sqrt(2 / unit), 0.6, 1.3);
     const radius = scale * clamp(13 / points.length ** 0.25, 1.7, 5.5);
     const large = scale * (frames.at(-1).centers.length > 12 ? 5.5 : 8);
     const label = (side) => (text, [x, y]) =>
@@ -195,9 +195,10 @@ class Stage {
     const [{ labels, refused }, before] = [frames[index], frames[Math.max(index - 1, 0)].labels];
     const r = radius * 1.4 + this.svg.unit * (1.5 + (index > origin ? 8 * (1 - t) : 0));
     const around = (chosen) => points.map((point, i) => (chosen(i) ? marker(point, r) : "")).join("");
-    const changed = path("changed", around((i) => before[i] >= 0 && labels[i] !== before[i]));
-    changed.style.opacity = t;
-    return [path("refused", around((i) => i in refused)), changed];
+    const moved = (i) => before[i] >= 0 && labels[i] !== before[i];
+    const joined = [...new Set(labels.filter((_, i) => moved(i)))];
+    const changed = joined.map((k) => path("changed", around((i) => labels[i] === k && moved(i)), k));
+    return [path("refused", around((i) => i in refused)), h("g", { opacity: t }, changed)];
   }
 
   trails(index, centers, scale) {
