@@ -12,6 +12,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+LARGEST = 1e150  # beyond this, squares overflow
 MISSING = frozenset(["", "NA", "N/A", "n/a", "na", "#N/A", "NaN", "nan", "NULL", "null", "?", "."])
 # As categories these are answers; among numbers they are gaps.
 MISSING_NUMBER = MISSING | {"None", "none", "-", "–", "—", "--", ".."}
@@ -29,7 +30,8 @@ _PLAIN = {".": str.maketrans("", "", ", '’"), ",": str.maketrans(",", ".", ". 
 
 def tidy(cell: Any, missing: bool = False) -> str:
     """Return a cell's text with uniform accents and spaces; "" for None or a ``missing`` mark."""
-    text = "" if cell is None else " ".join(unicodedata.normalize("NFC", str(cell)).split())
+    text = "" if cell is None else str(cell).lstrip("\ufeff")
+    text = " ".join(unicodedata.normalize("NFC", text).split())
     return "" if missing and text in MISSING_NUMBER else text
 
 
@@ -43,7 +45,7 @@ def parse(cell: Any, decimal: str) -> tuple[float, str] | None:
         unit = match["currency"] + (match["unit"] or "").strip()
     else:
         return None
-    return (value, unit) if np.isfinite(value) else None
+    return (value, unit) if abs(value) <= LARGEST else None
 
 
 def is_number(cell: Any) -> bool:
@@ -94,7 +96,7 @@ def to_numbers(
             values[values == float(mark)] = np.nan
     if missing:
         odd[odd] = [tidy(cell) not in missing for cell in cells[odd]]
-    values[np.isinf(values)] = np.nan
+    values[np.abs(values) > LARGEST] = np.nan
     return values, odd
 
 
@@ -103,10 +105,10 @@ def _read_plain(cells: pd.Series, decimal: str) -> tuple[np.ndarray, np.ndarray]
     if decimal == "." or cells.dtype.kind in "iuf":
         with suppress(ValueError, TypeError):
             values = cells.to_numpy().astype(float)
-            return values, np.isinf(values)
+            return values, np.abs(values) > LARGEST
         with suppress(ValueError, TypeError):
             values = cells.mask(cells.isin(MISSING_NUMBER)).to_numpy(float, True, np.nan)
-            return values, np.isinf(values)
+            return values, np.abs(values) > LARGEST
     return None
 
 

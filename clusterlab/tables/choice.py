@@ -11,7 +11,7 @@ from clusterlab.tables.document import Block, Document, Picture
 STABLE = 0.8  # mean adjusted Rand index between the clustering and its resampled refits
 LEAST_GAP = 0.05  # a cost about 5% below the references'; their own misfit stays under this
 GAP_ERRORS = 4  # wide, because it is tried at every K with an error taken from few references
-GAP_ERRORS_AT_VALLEY = 2.5  # one K, with evidence of its own
+GAP_ERRORS_AT_VALLEY = 3.5  # one K, with evidence of its own
 TITLES = {
     "silhouette": "Silhouette",
     "sse": "SSE",
@@ -40,7 +40,7 @@ class KChoice(Document):
     rows, n_rows
         The positions of the rows that were judged, and how many rows there were in all.
     has_valley
-        Whether points thin out between some two neighbouring clusters at ``k``.
+        Whether points thin out between most neighbouring clusters at ``k``.
     """
 
     k: int
@@ -54,7 +54,8 @@ class KChoice(Document):
     @property
     def verdict(self) -> Literal["clear", "weak", "none"]:
         """``"clear"`` clusters at ``k``, only ``"weak"`` signs of any, or ``"none"`` at any K."""
-        hint = self.has_valley and self.table["gap"][self.k] > LEAST_GAP
+        gap, error = self.table.loc[self.k, ["gap", "gap_error"]]
+        hint = self.has_valley and gap > LEAST_GAP + 2 * error
         if not (hint or self._beats_noise.any()):
             return "none"
         return "weak" if self._doubt else "clear"
@@ -68,22 +69,22 @@ class KChoice(Document):
     @property
     def _doubt(self) -> str:
         if self.table["stability"][self.k] < STABLE:
-            return "change when the rows are resampled"
+            return "the groups change when the rows are resampled"
         if not self.has_valley:
-            return "have no clear valley between them"
-        return "" if self._beats_noise[self.k] else "are no tighter than chance would allow"
+            return "groups run into one another"
+        return "" if self._beats_noise[self.k] else "groups this tight may be chance"
 
     @property
     def picks(self) -> dict[str, int]:
         """The K that each index prefers. SSE always falls with K, so it has no pick."""
-        table, real = self.table, self._beats_noise
-        # Tibshirani's rule: the first K that the next does not beat by more than its error.
-        enough = table["gap"] >= (table["gap"] - table["gap_error"]).shift(-1, fill_value=-np.inf)
+        table = self.table
+        top = table.loc[table["gap"].idxmax()]
+        enough = table["gap"] >= top["gap"] - 2 * top["gap_error"]
         steady = table["stability"] >= table["stability"].max() - 0.02
         return {
             "silhouette": self.ranking[0],
             "q": int(table["q"].idxmin()),
-            "gap": int((enough & real.cummax()).idxmax()) if real.any() else 1,
+            "gap": int(enough.idxmax()) if self._beats_noise.any() else 1,
             "stability": next(k for k in self.ranking if steady[k]),
         }
 
@@ -98,7 +99,7 @@ class KChoice(Document):
         if self.verdict == "clear":
             text = f"Clear clusters at K = {self.k}."
         else:
-            text = f"Only weak signs of clusters: the K = {self.k} groups {self._doubt}."
+            text = f"K = {self.k} is not clear-cut: the data has some structure, but {self._doubt}."
         picks = self.picks
         if len(set(picks.values())) == 1:
             text += f" Silhouette, Q, gap and stability all prefer K = {self.ranking[0]}."

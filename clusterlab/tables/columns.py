@@ -133,7 +133,6 @@ def _ends_in_totals(cells: pd.DataFrame, numbers: list[np.ndarray]) -> bool:
 def _not_a_measurement(name: str, cells: pd.Series, values: np.ndarray, odd: np.ndarray) -> str:
     """Return why a column of numbers should stay out by default, or "" if it should not."""
     known = values[~np.isnan(values)]
-    distinct = np.unique(known)
     words = re.sub(r"[\W_]+", " ", re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name)).lower().strip()
     if re.fullmatch(r"cluster( \d+)?", words):
         return "an earlier clustering"
@@ -141,14 +140,15 @@ def _not_a_measurement(name: str, cells: pd.Series, values: np.ndarray, odd: np.
         return (
             f"numbers mixed with text, such as {cells[odd].iloc[0]!r} in row {cells.index[odd][0]}"
         )
-    if len(distinct) <= 1:
-        return "constant" if len(distinct) else "empty"
+    if len(known) == 0 or np.ptp(known) == 0:
+        return "constant" if len(known) else "empty"
     if 2 * len(known) < len(cells):
         return f"mostly empty ({len(known):,} of {len(cells):,} filled)"
-    if _DATE_NAME.search(words) and not (words == "day" and distinct[-1] > 366):
+    if _DATE_NAME.search(words) and not (words == "day" and known.max() > 366):
         return "dates"
-    if np.any(distinct % 1):
+    if np.any(known != np.round(known)):
         return ""
+    distinct = np.unique(known)
     span, unique = distinct[-1] - distinct[0] + 1, len(distinct) == len(known) >= 10
     counts_rows = span == len(known) or np.mean(np.diff(known) == 1) > 0.5 or words.endswith("id")
     long_codes = distinct[0] >= 1e8 and len(str(int(distinct[0]))) == len(str(int(distinct[-1])))

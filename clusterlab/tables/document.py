@@ -9,6 +9,7 @@ from typing import TypeAlias
 import pandas as pd
 
 WIDTH = 80
+LISTED = 12
 _STYLE = """
 .cl-report{max-width:52em;line-height:1.45;overflow-wrap:anywhere}
 .cl-report p{margin:.5em 0}
@@ -59,6 +60,16 @@ class Document:
             '<body style="font-family:system-ui,sans-serif;max-width:52em;margin:2em auto;'
             f'padding:0 1em">{self._repr_html_()}</body></html>\n'
         )
+
+
+def listing(items: list) -> str:
+    """Join the first few items, and count the rest."""
+    more = f" and {len(items) - LISTED:,} more" if len(items) > LISTED else ""
+    return ", ".join(map(str, items[:LISTED])) + more
+
+
+def counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'' if count == 1 else 's'}"
 
 
 def _text(block: Block) -> str:

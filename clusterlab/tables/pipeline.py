@@ -12,13 +12,13 @@ import clusterlab as cl
 from clusterlab.checks import check_choice
 from clusterlab.tables.cells import tidy
 from clusterlab.tables.columns import Column, choose_columns
-from clusterlab.tables.document import Picture
+from clusterlab.tables.document import Picture, counted, listing
 from clusterlab.tables.features import gower_coordinates, standardized
 from clusterlab.tables.fitting import Method
 from clusterlab.tables.profile import describe
 from clusterlab.tables.reading import Table, read_table
-from clusterlab.tables.report import Report, listing
-from clusterlab.tables.sweep import sweep
+from clusterlab.tables.report import Report
+from clusterlab.tables.sweep import adjusted_rand, sweep
 
 
 def cluster_table(
@@ -112,11 +112,6 @@ def cluster_table(
         typical_row=list(data.cells.index[typical]),
         sets_apart=apart,
     )
-    if len(tiny := clusters[clusters["size"] <= max(1, len(X) // 200)]):
-        data.notes.append(
-            f"Cluster(s) {listing(list(tiny.index))} hold very few rows, which may be outliers or "
-            f"typing errors: see row(s) {listing(list(tiny['typical_row']))}."
-        )
     axes = used if len(used) <= 2 and not mixed else []
     shown = {column.name: column.values[choice.rows] for column in axes}
     picture = Picture(
@@ -133,6 +128,7 @@ def cluster_table(
         method=way.name,
         choice=choice,
         notes=data.notes,
+        cautions=_cautions(clusters, used, model.labels_),
         _table=data,
         _how=how,
         _spreads={column.name: column.values.std() for column in used if not column.levels},
@@ -151,7 +147,9 @@ def _complete_rows(
         table.notes.append(f"Row {index[-1]} looks like totals, and was set aside.")
     if not used:
         reasons = listing([f"{name} ({why})" for name, why in left_out.items()])
-        raise ValueError(f"No column is a measurement: {reasons}. Name some with columns=.")
+        unsplit = table.source and table.source.sep and len(table.names) == 1
+        remedy = "Pass the separator as sep=" if unsplit else "Name some with columns="
+        raise ValueError(f"No column is a measurement: {reasons}. {remedy}.")
     gaps = {column.name: np.isnan(column.values[body]) for column in used}
     incomplete = np.logical_or.reduce(list(gaps.values()))
     worst = sorted(gaps, key=lambda name: -gaps[name].sum())
@@ -163,7 +161,7 @@ def _complete_rows(
     rows = table.cells.iloc[body[incomplete]].itertuples()
     if aside := [row for row, *cells in rows if not table.source or any(map(tidy, cells))]:
         table.notes.append(
-            f"Set aside, with an empty label: {len(aside):,} row(s) missing a used value "
+            f"Set aside, with an empty label: {counted(len(aside), 'row')} missing a used value "
             f"({listing(aside)}). Missing in each column: {counts}."
         )
     used = [replace(column, values=column.values[kept]) for column in used]
@@ -183,6 +181,21 @@ def _aligned(table: Table, kept: np.ndarray, found: np.ndarray) -> pd.Series:
     return pd.Series(labels, index, name=next(name for name in names if name not in taken))
 
 
+def _cautions(clusters: pd.DataFrame, used: list[Column], labels: np.ndarray) -> list[str]:
+    """Name the two commonest ways in which a well-scored result is empty."""
+    found = [
+        f"The groups only repeat the categories of {column.name}. Try leaving it out."
+        for column in used
+        if column.levels and adjusted_rand(column.values.astype(int), labels) > 0.98
+    ]
+    tiny = clusters[clusters["size"] <= max(1, len(labels) // 200)]
+    return found + [
+        f"Cluster {label} has only {counted(size, 'row')}: check row {row} for an outlier or a "
+        "typing error, or take logarithms of skewed columns."
+        for label, size, row in tiny[["size", "typical_row"]].itertuples()
+    ]
+
+
 def _most_central(X: np.ndarray, model: Any) -> np.ndarray:
     """Return the row of each cluster that is nearest to its mean."""
     errors = cl.sse_parts(X, model.labels_).per_point
@@ -194,7 +207,7 @@ def _rows_as_text(table: Table, positions: np.ndarray) -> pd.DataFrame:
     rows = table.cells.iloc[positions].astype(object)
     texts = rows.map(lambda cell: f"{cell:.10g}" if isinstance(cell, float) else tidy(cell))
     texts = texts.mask(rows.isna(), "").map(
-        lambda text: text if len(text) < 30 else text[:26] + "..."
+        lambda text: text if len(text) < 25 else text[:21] + "..."
     )
     body = [list(map(str, rows.index)), *texts.to_numpy().T]
     return pd.DataFrame(body, pd.Index(["row", *table.names], name="cluster"))

@@ -13,6 +13,7 @@ import pandas as pd
 
 from clusterlab.progress import Progress
 from clusterlab.tables.cells import is_number, tidy
+from clusterlab.tables.document import listing
 
 MAX_TEXT_BYTES = 1_000_000_000
 MAX_WORKBOOK_BYTES = 100_000_000
@@ -197,7 +198,7 @@ def _frame(source: Source, header: int | None, notes: list[str]) -> Table:
         short = cells.iloc[:, -1].isna().to_numpy()
         blank = [row for row, *rest in cells[short].itertuples() if _is_blank_line(rest)]
         if cut := list(cells.index[short].difference(blank)):
-            notes.append(f"{len(cut)} row(s) have fewer cells than the header, first row {cut[0]}.")
+            notes.append(f"Rows with fewer cells than the header: {listing(cut)}.")
         cells = cells.drop(index=blank) if blank else cells
     return Table(cells, _unique_names(names), source, notes)
 
@@ -217,7 +218,8 @@ def _find_header(head: pd.DataFrame, name: str) -> int:
     if words.all():
         return first
     if words.any():
-        return int(filled[words.index[words]].idxmax())
+        names = wide[words].map(lambda cell: bool(tidy(cell, missing=True)))
+        return int(names.sum(axis=1).idxmax())
     # Names may be numbers too: 1990, 1991, 1992, or a mix with words over columns of numbers.
     steps = pd.to_numeric(wide.iloc[0][numbers.iloc[0]], errors="coerce").diff().iloc[1:]
     counts_up = len(steps) > 1 and steps.nunique() == 1 and steps.iloc[0] in (1, 5, 10)
@@ -227,7 +229,8 @@ def _find_header(head: pd.DataFrame, name: str) -> int:
         return first
     raise ValueError(
         f"Row {first} of {name} holds numbers where column names are expected. Pass header=0 if "
-        f"the table has no names, or the number of the row that has them, as in header={first}."
+        f"the table has no names, or the number of the row that has them, as in header={first}. "
+        "If the cells were split wrongly, pass sep=."
     )
 
 

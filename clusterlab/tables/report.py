@@ -9,11 +9,9 @@ import pandas as pd
 
 from clusterlab.tables import saving
 from clusterlab.tables.choice import KChoice
-from clusterlab.tables.document import Block, Document, Heading, Picture
+from clusterlab.tables.document import Block, Document, Heading, Picture, counted, listing
 from clusterlab.tables.profile import number
 from clusterlab.tables.reading import Table
-
-LISTED = 12
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -41,6 +39,8 @@ class Report(Document):
         The :class:`KChoice`, with the ranking of K and the verdict.
     notes
         What was assumed about the input, and the rows that were set aside.
+    cautions
+        Signs that the groups are only outliers, or one category over again.
     """
 
     k: int
@@ -51,6 +51,7 @@ class Report(Document):
     method: str
     choice: KChoice
     notes: list[str]
+    cautions: list[str]
     _table: Table
     _how: str
     _spreads: dict[str, float]
@@ -91,8 +92,11 @@ class Report(Document):
         name = source.path.name if source else "Table"
         return f"{name}: {self.clusters['size'].sum():,} rows in {self.k} groups"
 
+    def __repr__(self) -> str:
+        return f'{super().__repr__()}\n\nFor the map and the charts: report.save("report.html")'
+
     def _blocks(self) -> list[Block]:
-        blocks: list[Block] = [Heading(self._title), self.choice.summary]
+        blocks: list[Block] = [Heading(self._title), self.choice.summary, *self.cautions]
         blocks += [Heading("What was used"), f"{self._how}: {listing(list(self.profile))}."]
         for why in dict.fromkeys(self.left_out.values()):
             names = [name for name, reason in self.left_out.items() if reason == why]
@@ -101,7 +105,7 @@ class Report(Document):
         blocks += [Heading("The groups"), *self._pictures]
         total = self.clusters["size"].sum()
         for label, size, silhouette, _, apart in self.clusters.itertuples():
-            facts = f"{size:,} row{'s' * (size != 1)}, {size / total:.0%}"
+            facts = f"{counted(size, 'row')}, {size / total:.0%}"
             facts += "" if np.isnan(silhouette) else f", silhouette {silhouette:z.2f}"
             blocks.append(f"Cluster {label} ({facts}): {apart}.")
         profile = self.profile.astype(object)
@@ -112,9 +116,3 @@ class Report(Document):
         blocks += [Heading(f"{average}{others}"), profile.T.rename_axis("cluster")]
         numbering = "as a spreadsheet numbers them" if self._table.source else "by their index"
         return [*blocks, Heading(f"Most typical rows, {numbering}"), self._typical]
-
-
-def listing(items: list) -> str:
-    """Join the first few items, and count the rest."""
-    more = f" and {len(items) - LISTED:,} more" if len(items) > LISTED else ""
-    return ", ".join(map(str, items[:LISTED])) + more

@@ -2,7 +2,6 @@
 
 from collections.abc import Iterable, Sequence
 from itertools import chain
-from operator import itemgetter
 from typing import Any
 
 import numpy as np
@@ -18,8 +17,10 @@ from clusterlab.tables.reference import references
 
 LARGEST_DEFAULT_K = 10
 REFERENCES = 10
+FEW_ROWS = 150  # below this, noise often looks clustered, so it takes more references to tell
 RESAMPLES = 10
 DATA_FITS = 2
+STUCK = 1.05  # a refit this much costlier than one from the model's own centres is replaced
 SEARCH_WORK = 15  # for the progress bar: a scored fit takes about this many quick ones
 
 
@@ -75,14 +76,7 @@ def sweep(
     with Progress(
         "Choosing K", len(ks) * (SEARCH_WORK + DATA_FITS + REFERENCES + RESAMPLES)
     ) as progress:
-        models, scores = [], []
-        for count in ks:
-            models.append(model := method.fit(X, count))
-            silhouette = cl.silhouette(X, model.labels_, method.metric)
-            scores.append((silhouette, model.inertia_, cl.q_index(X, model.labels_, method.metric)))
-            progress.advance(SEARCH_WORK)
-        table = pd.DataFrame(scores, pd.Index(ks, name="K"), ["silhouette", "cost", "q"])
-
+        models, table = _fit_and_score(X, ks, method, progress)
         table["gap"], table["gap_error"] = _gap(X, ks, method, categories, rng, progress)
         table["stability"] = _stability(X, models, method, rng, progress)
 
@@ -121,6 +115,26 @@ def _candidates(k: Any, n: int, distinct: int) -> list[int]:
     return sorted({*map(int, asked), *(usual if isinstance(k, int | np.integer) else ())})
 
 
+def _fit_and_score(
+    X: np.ndarray, ks: list[int], method: Method, progress: Progress
+) -> tuple[list, pd.DataFrame]:
+    models, scores = [], []
+    n, all_distances = len(X), None
+    for k in ks:
+        models.append(model := method.fit(X, k))
+        parts = cl.silhouette_parts(X, model.labels_, method.metric)
+        # Q follows from the silhouette's sums and one total, which spares a pass over all pairs.
+        companions = np.bincount(model.labels_)[model.labels_] - 1
+        pairs, inside = companions.sum(), np.nansum(parts.within * companions)
+        others = n * (n - 1) - pairs
+        if all_distances is None:
+            all_distances = inside + others * cl.q_parts(X, model.labels_, method.metric).between
+        q = k * (inside / pairs) / ((all_distances - inside) / others)
+        scores.append((parts.mean, model.inertia_, q))
+        progress.advance(SEARCH_WORK)
+    return models, pd.DataFrame(scores, pd.Index(ks, name="K"), ["silhouette", "cost", "q"])
+
+
 def _gap(
     X: np.ndarray,
     ks: list[int],
@@ -131,15 +145,15 @@ def _gap(
 ) -> tuple[np.ndarray, np.ndarray]:
     """Return how far the data's log cost lies below its references', and the standard error."""
     # The data gets quick fits too. A better optimiser on its side would pass for clusters.
-    costs = []
-    for points in chain([X] * DATA_FITS, references(X, categories, REFERENCES, rng)):
+    costs, count = [], REFERENCES * (3 if len(X) < FEW_ROWS else 1)
+    for points in chain([X] * DATA_FITS, references(X, categories, count, rng)):
         quick = QuickFits(points, ks[-1], method, rng)
         costs.append([quick.fit(k)[0] for k in ks])
-        progress.advance(len(ks))
+        progress.advance(len(ks) * REFERENCES / count)
     # A perfect fit costs 0, which has no logarithm.
     floor = 1e-9 * (X.var(axis=0) if method.name == "kmeans" else X.std(axis=0)).sum()
     found, expected = np.split(np.log(np.maximum(costs, floor)), [DATA_FITS])
-    error = expected.std(axis=0) * np.sqrt(1 + 1 / REFERENCES)
+    error = expected.std(axis=0) * np.sqrt(1 + 1 / count)
     return expected.mean(axis=0) - found.min(axis=0), error
 
 
@@ -152,9 +166,10 @@ def _stability(
         part = rng.choice(len(X), -(-2 * len(X) // 3), replace=False)
         quick = QuickFits(X[part], models[-1].n_clusters, method, rng)
         for place, model in enumerate(models):
-            # Also start from the model's centres, or bad luck would pass for instability.
-            k = model.n_clusters
-            _, labels = min(quick.fit(k, model.cluster_centers_), quick.fit(k), key=itemgetter(0))
+            cost, labels = quick.fit(model.n_clusters)
+            kept_cost, kept = quick.fit(model.n_clusters, model.cluster_centers_)
+            if cost > STUCK * kept_cost:  # an unlucky start says nothing about the data
+                labels = kept
             scores[place] = adjusted_rand(model.labels_[part], labels)
         progress.advance(len(models))
     return agreement.mean(axis=0)
@@ -172,19 +187,21 @@ def adjusted_rand(first: np.ndarray, second: np.ndarray) -> float:
 
 
 def _has_valley(X: np.ndarray, labels: np.ndarray) -> bool:
-    """Tell whether points thin out between some cluster and its nearest neighbour.
+    """Tell whether points thin out between most clusters and each of their three neighbours.
 
     A cut through one blob, however skewed, runs through its thick; a lone outlier has no crowd on
     its side of the valley.
     """
-    centers = np.array([X[labels == label].mean(axis=0) for label in range(labels.max() + 1)])
+    groups = [X[labels == label] for label in range(labels.max() + 1)]
+    centers = np.array([group.mean(axis=0) for group in groups])
     apart = cl.distance_table(centers, centers)
-    apart[apart == 0] = np.inf
-    for here, there in enumerate(apart.argmin(axis=1)):
-        pair = X[(labels == here) | (labels == there)] - centers[here]
+    neighbours = apart.argsort(axis=1, kind="stable")[:, 1:4]
+    peaks, middles = np.zeros((2, *neighbours.shape))
+    for (here, place), there in np.ndenumerate(neighbours):
+        pair = np.vstack([groups[here], groups[there]]) - centers[here]
         along = pair @ (centers[there] - centers[here]) / apart[here, there] ** 2
-        start, middle, end = (np.sum(np.abs(along - place) < 1 / 6) for place in (0, 0.5, 1))
-        peak = min(start, end)
-        if middle < 0.6 * peak and peak - middle > 2 * np.sqrt(peak + middle):
-            return True
-    return False
+        start, middle, end = (np.sum(np.abs(along - share) < 1 / 6) for share in (0, 0.5, 1))
+        peaks[here, place], middles[here, place] = min(start, end), middle
+    dips = middles < 0.6 * peaks
+    beyond_chance = peaks - middles > 2 * np.sqrt(peaks + middles)
+    return bool(dips.all(axis=1).mean() > 0.5 and (dips & beyond_chance).any())

@@ -85,7 +85,7 @@ def test_a_given_encoding_is_used_and_a_wrong_one_is_named(write):
         numbers(path, encoding="utf-8")
 
 
-@pytest.mark.parametrize("odd", ["about 40", "4O.3", "40,3.1", "inf", "#DIV/0!", "4 cm"])
+@pytest.mark.parametrize("odd", ["about 40", "4O.3", "40,3.1", "inf", "1e300", "#DIV/0!", "4 cm"])
 def test_an_odd_cell_is_named_and_can_be_declared_missing(write, odd):
     path = write(CLEAN.replace("40.3", f'"{odd}"'))
     with pytest.raises(ValueError, match=re.escape(f"'größe', row 4: {odd!r}") + ".*missing="):
@@ -134,6 +134,10 @@ def test_a_missing_header_is_refused_until_header_settles_it(write):
     np.testing.assert_equal(numbers(path, header=0)["column 3"], EXPECTED["mass"])
 
 
+def test_a_first_row_of_missing_values_is_not_the_header(write):
+    assert read_table(write(",a,b\nx,NA,NA\ny,1.5,2\nz,2.5,3\n")).names[1:] == ["a", "b"]
+
+
 def test_years_may_be_column_names(write):
     path = write("land,1990,1991,1992\nA,1.5,2,7\nB,3.5,4,1\nC,2.5,9,4\n")
     assert list(numbers(path)) == ["1990", "1991", "1992"]
@@ -159,7 +163,7 @@ def test_broken_files_are_refused(write, text, message):
 
 
 def test_a_short_row_is_reported(write):
-    assert "first row 4" in read_table(write(CLEAN.replace(",3250", ""))).notes[0]
+    assert "header: 4." in read_table(write(CLEAN.replace(",3250", ""))).notes[0]
 
 
 def test_a_file_past_the_limit_is_refused(write, monkeypatch):

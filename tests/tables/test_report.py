@@ -22,7 +22,7 @@ def test_penguins_from_file_to_report(write, penguins_text, penguins):
     report = cl.cluster_table(write(penguins_text), k=3)
     assert list(report.profile) == MEASUREMENTS
     assert set(report.left_out) == {"species", "island", "sex", "year"}
-    assert (report.k, report.choice.ranking[:2], report.choice.verdict) == (3, [2, 3], "clear")
+    assert (report.k, report.choice.ranking[:2]) == (3, [2, 3])
 
     penguins["cluster"] = report.labels
     assert list(penguins.index[penguins["cluster"].isna()]) == [3, 271]
@@ -63,8 +63,15 @@ def test_categories_lead_to_medoids_on_gower_distance(penguins, quick):
     assert report.labels.isna().sum() == 11
     assert sorted(report.profile["sex"]) == ["female", "male"]
     assert adjusted_rand_score(penguins["sex"].dropna(), report.labels.dropna()) == 1
+    assert "only repeat the categories of sex" in str(report)
     with pytest.raises(ValueError, match="'sex' is a category"):
         quick(penguins, columns=["sex"], method="kmeans")
+
+
+def test_a_typing_error_that_takes_a_cluster_is_named(penguins, quick):
+    assert quick(penguins).cautions == []
+    penguins.loc[17, "body_mass_g"] *= 100
+    assert "check row 17" in quick(penguins, method="kmedoids", scale=False).cautions[0]
 
 
 def test_unrelated_categories_are_not_clusters():

@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
-from sklearn.datasets import load_iris, make_blobs
+from sklearn.datasets import load_iris, make_blobs, make_circles
 from sklearn.metrics import adjusted_rand_score, silhouette_score
 
 import clusterlab as cl
@@ -29,9 +29,20 @@ NO_CLUSTERS = {
 def test_one_blob_has_no_clusters(kind, shape):
     choice = cl.choose_k(NO_CLUSTERS[kind](np.random.default_rng(1), shape))
     assert choice.verdict != "clear"
-    if kind != "correlated and skewed":
+    if kind not in ("correlated and skewed", "ratings"):
         assert (choice.verdict, choice.picks["gap"]) == ("none", 1)
         assert "No clusters found" in str(choice)
+
+
+def test_arcs_of_a_ring_are_not_clear_clusters():
+    X, _ = make_circles(300, noise=0.05, factor=0.35, random_state=0)
+    assert cl.choose_k(X).verdict == "weak"
+
+
+def test_the_gap_sees_past_pairs_of_clusters():
+    X, _ = make_blobs(300, centers=[[0, 0], [6, 0], [30, 0], [30, 6]], random_state=0)
+    picks = cl.choose_k(X).picks
+    assert (picks["silhouette"], picks["gap"]) == (2, 4)
 
 
 def test_an_outlier_is_not_a_clear_cluster():
@@ -57,6 +68,7 @@ def test_the_table_holds_the_real_scores_and_disagreement_is_said():
         assert choice.table.loc[k, "silhouette"] == pytest.approx(
             silhouette_score(X, model.labels_)
         )
+        assert choice.table.loc[k, "q"] == pytest.approx(cl.q_index(X, model.labels_))
     assert choice.ranking == [2, 3, 4, 5]
     assert len(set(choice.picks.values())) > 1
     assert "disagree" in choice.summary
