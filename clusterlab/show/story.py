@@ -54,6 +54,10 @@ def listing(words: Sequence[str]) -> str:
     return " and ".join(filter(None, [", ".join(words[:-1]), words[-1]]))
 
 
+def _moved(step: Step, before: Step) -> int:
+    return int((step.centers != before.centers).any(axis=1).sum())
+
+
 class Story:
     """The frames of one trace."""
 
@@ -125,6 +129,11 @@ class Story:
             caption = f"No point changes cluster. {self._cost_change(step, before)}"
         else:
             caption = f"{self._migrants(step, before)} {self._cost_change(step, before)}"
+        if empty := _moved(step, before):
+            caption = (
+                f"{count(empty, 'centre')} got no point, and so jumped onto the point farthest "
+                f"from any centre. {caption}"
+            )
         measured = step.measured if self.bounds else None
         if measured is not None:
             caption += (
@@ -136,19 +145,23 @@ class Story:
 
     def _update(self, step: Step, before: Step) -> Iterator[Frame]:
         farthest = np.linalg.norm(step.centers - before.centers, axis=1).max()
-        caption = (
-            f"Each centre moves to the mean of its points, the farthest by {number(farthest)}."
-        )
-        if (step.labels != before.labels).any():
-            caption += f" To fill an empty cluster: {self._migrants(step, before)}"
-        caption += f" {self._cost_change(step, before)}"
+        moves = f"moves to the mean of its points, the farthest by {number(farthest)}"
+        if farthest == 0:
+            moves = "is at the mean of its points already"
+        caption = f"Each centre {moves}. {self._cost_change(step, before)}"
         yield self._frame(step, f"Round {self._round}: update", caption)
 
     def _move(self, step: Step, before: Step) -> Iterator[Frame]:
         self._round += 1
-        jumped = int((step.centers != before.centers).any(axis=1).sum())
+        # A centre has jumped if it keeps none of its points.
+        jumped = len(step.centers) - len(np.unique(step.labels[step.labels == before.labels]))
+        action = f"shifts {count(_moved(step, before), 'centre')}"
+        if jumped:
+            shifted = _moved(step, before) - jumped
+            action = f"lifts {count(jumped, 'centre')} to a new place"
+            action += f" and shifts {count(shifted, 'other')}" if shifted > 0 else ""
         caption = (
-            f"The run was stuck, so the search puts {count(jumped, 'centre')} elsewhere. "
+            f"The run was stuck, so the search {action}. "
             f"{self._migrants(step, before)} {self._cost_change(step, before)}"
         )
         yield self._frame(step, "Escape", caption)

@@ -63,6 +63,21 @@ def test_an_unfinished_run_and_a_rising_cost_are_not_hidden():
         assert stop in Story(replace(trace, stop=stop), None).frames()[-1].heading
 
 
+def test_an_empty_cluster_and_an_idle_update_are_explained():
+    frames = Story(cl.kmeans_steps([[0], [10]], [[0], [500]]), None).frames()
+    assert frames[1].caption.startswith("1 centre got no point, and so jumped")
+    assert "at the mean of its points already" in frames[2].caption
+    assert "jumped" not in frames[3].caption
+
+
+def test_an_escape_tells_a_jump_from_a_shift():
+    X = [[0], [1], [100], [101], [120], [121]]
+    stuck, freed = (cl.kmeans_steps(X, c) for c in ([[0], [1], [110]], [[0.5], [100], [120]]))
+    move = replace(freed.steps[1], kind="move")
+    frame = Story(replace(stuck, steps=(*stuck.steps, move)), None).frames(ending=False)[-1]
+    assert "lifts 1 centre to a new place and shifts 2 others" in frame.caption
+
+
 def test_bounds_are_counted_only_on_request():
     trace = cl.kmeans_steps(cl.datasets.blobs(300)[0], 3, random_state=0)
     spared = f"measured for {trace.steps[-1].measured.sum()} of 300"
