@@ -102,12 +102,16 @@ def to_numbers(
 
 def _read_plain(cells: pd.Series, decimal: str) -> tuple[np.ndarray, np.ndarray] | None:
     """The fast way, for a column in which Python can read every filled cell as a float."""
-    if decimal == "." or cells.dtype.kind in "iuf":
-        with suppress(ValueError, TypeError):
-            values = cells.to_numpy().astype(float)
-            return values, np.abs(values) > LARGEST
-        with suppress(ValueError, TypeError):
-            values = cells.mask(cells.isin(MISSING_NUMBER)).to_numpy(float, True, np.nan)
+    raw = cells.to_numpy()
+    for mask_gaps in (False, True):
+        with suppress(ValueError, TypeError, AttributeError):
+            if mask_gaps:
+                raw = np.where(cells.isna() | cells.isin(MISSING_NUMBER), "nan", raw.astype(object))
+            if decimal == "," and cells.dtype.kind == "O":
+                # A point is a thousands mark here, so make float() refuse it.
+                values = np.array([float(text.replace(".", "x").replace(",", ".")) for text in raw])
+            else:
+                values = raw.astype(float)
             return values, np.abs(values) > LARGEST
     return None
 

@@ -125,7 +125,8 @@ class KChoice(Document):
             if k > 1:
                 texts.loc[k, name] = "*" + texts.loc[k, name]
         key = (
-            "* marks each index's pick. Higher is better for silhouette, gap (the lead over data "
+            "* marks each index's pick; the gap's is the first K near its highest. "
+            "Higher is better for silhouette, gap (the lead over data "
             "with no clusters) and stability (agreement between resamples); lower for Q. "
             f"{TITLES[cost]} always falls: look for a bend."
         )
