@@ -9,6 +9,8 @@ release = distribution("clusterlab").version
 extensions = ["myst_nb", "sphinx.ext.autodoc", "sphinx.ext.napoleon", "sphinx_copybutton"]
 
 nb_execution_mode = "off"
+nb_code_prompt_show = "Show the drawing code"
+nb_code_prompt_hide = "Hide the drawing code"
 myst_enable_extensions = ["dollarmath"]
 myst_dmath_double_inline = True
 myst_heading_anchors = 3
@@ -18,6 +20,7 @@ autodoc_typehints = "none"
 default_role = "literal"
 # These styles keep an entry such as "select, q_over" as it was written.
 napoleon_custom_sections = [("Attributes", "params_style")]
+napoleon_attr_annotations = False
 napoleon_use_param = False
 napoleon_use_rtype = False
 toc_object_entries_show_parents = "hide"

@@ -5,6 +5,7 @@ mirrors the repository, and links between their files work in both places.
 """
 
 import argparse
+import json
 import re
 import shutil
 import sys
@@ -53,6 +54,13 @@ def gather(source: Path) -> None:
     (source / "animation.html").write_text(opening_animation(), encoding="utf-8")
 
 
+def add_download_scripts(pages: Path) -> None:
+    """Wrap each notebook in a script, the only kind of file that a page on file:// may read."""
+    for path in pages.glob("_sources/notebooks/*.ipynb"):
+        arguments = json.dumps([path.name, path.read_text(encoding="utf-8")])
+        path.with_suffix(".ipynb.js").write_text(f"saveNotebook(...{arguments});")
+
+
 def build(target: Path) -> bool:
     """Write the site into `target`, and say whether it built without a single warning."""
     with tempfile.TemporaryDirectory() as scratch:
@@ -67,6 +75,7 @@ def build(target: Path) -> bool:
             Path(scratch, "trees"),
         ]
         status = build_main([str(part) for part in (*options, source, pages)])
+        add_download_scripts(pages)
         shutil.copytree(pages, target, dirs_exist_ok=True)
     return status == 0
 

@@ -20,6 +20,9 @@ MANUAL = [f"docs/{path.stem}.html" for path in ROOT.glob("docs/*.md") if path.st
 PAGES = ["index.html", *LESSONS, *sorted(MANUAL)]
 SUB_PATH = "some/project"
 HEAVIEST_PAGE = 1_000_000
+UNRENDERED_MATHS = "article .math:not(:has(mjx-container svg))"
+# Captions and text alternatives are left out: they name the setting even if the picture is stuck.
+DRAWN = "view => [...view.querySelectorAll('img, svg')].map(n => n.src ?? n.innerHTML).join()"
 
 
 @pytest.fixture(scope="module")
@@ -126,14 +129,16 @@ def check_player(player):
 
 
 def check_control(control):
-    """Another setting of the control must give another picture."""
+    """The control's last setting and its first must draw different things."""
     view = control.locator("xpath=ancestor::*[@data-ready][1]").locator(".cl-view")
-    before = view.inner_html()
-    for slider in control.locator("input[type=range]").all():
-        slider.press("End" if slider.input_value() == slider.get_attribute("min") else "Home")
-    for button in control.locator("button[aria-pressed=false]").all()[:1]:
-        button.click()
-    assert view.inner_html() != before, control.inner_text()
+    slider, drawn = control.locator("input[type=range]"), []
+    for key, position in (("End", -1), ("Home", 0)):
+        if slider.count():
+            slider.press(key)
+        else:
+            control.locator("button[aria-pressed]").nth(position).click()
+        drawn.append(view.evaluate(DRAWN))
+    assert len(set(drawn)) == 2, control.inner_text()
 
 
 @pytest.mark.parametrize("name", PAGES)
@@ -141,10 +146,10 @@ def test_players_advance_and_controls_change_the_picture(visit, local, name):
     page = visit(local, name, reduced_motion="reduce")
     players, controls = page.locator(".cl-player").all(), page.locator(".cl-control").all()
     assert (players and controls) or name not in LESSONS
-    for player in players:
-        check_player(player)
     for control in controls:
         check_control(control)
+    for player in players:
+        check_player(player)
 
 
 @pytest.mark.parametrize("name", PAGES)
@@ -157,9 +162,13 @@ def test_page_reads_on_a_phone_with_its_maths_and_solutions(visit, served, name)
         expect(inside).to_be_hidden()
         solution.locator("> summary").click()
         expect(inside).to_be_visible()
-    expect(page.locator("article .math:not(:has(mjx-container svg))")).to_have_count(0)
+    expect(page.locator(UNRENDERED_MATHS)).to_have_count(0)
     # MathJax draws a syntax error as merror, and an unknown command in red.
     expect(page.locator("[data-mml-node=merror], mjx-container [fill=red]")).to_have_count(0)
+    for figure in page.locator(".cell_output img").all()[:1]:
+        width = figure.bounding_box()["width"]
+        figure.click()
+        assert figure.bounding_box()["width"] > 1.5 * width
     assert page.evaluate("document.documentElement.scrollWidth") <= 375
 
 
@@ -173,7 +182,11 @@ def test_search_finds_a_lesson_whose_notebook_downloads(visit, base):
     page.get_by_placeholder("Search").fill("medoid swap")
     page.keyboard.press("Enter")
     page.locator("ul.search a[href*='04_kmedoids']").first.click()
-    expect(page.locator("mjx-container").first).to_be_visible()
+    expect(page.locator("p .highlighted").first).to_be_visible()
+    expect(page.locator(UNRENDERED_MATHS)).to_have_count(0)
+    expect(page.locator(":is(style, svg) .highlighted")).to_have_count(0)
     with page.expect_download() as download:
         page.get_by_text("Download this notebook").click()
-    assert download.value.suggested_filename == "04_kmedoids.ipynb"
+    notebook = ROOT / "notebooks" / download.value.suggested_filename
+    assert notebook.stem == "04_kmedoids"
+    assert download.value.path().read_bytes() == notebook.read_bytes()
