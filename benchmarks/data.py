@@ -8,6 +8,7 @@ import numpy as np
 from scipy.sparse.csgraph import shortest_path
 from sklearn import datasets
 from sklearn.feature_extraction.image import extract_patches_2d
+from sklearn.preprocessing import scale
 
 Maker = Callable[[], np.ndarray]
 
@@ -66,3 +67,17 @@ def p_medians(folder: Path) -> Iterator[tuple[str, np.ndarray, int, float]]:
         for i, j, length in edges:  # Of repeated edges, the last counts.
             graph[i - 1, j - 1] = graph[j - 1, i - 1] = length
         yield name, shortest_path(graph), int(k), float(optimum)
+
+
+def unseen() -> Iterator[tuple[str, np.ndarray, tuple[int, ...]]]:
+    """Sets kept out of the search's tuning. Keep them out."""
+    yield "breast cancer 569 × 30", scale(datasets.load_breast_cancer().data), (2, 8, 50)
+    yield "diabetes 442 × 10", datasets.load_diabetes().data, (4, 25)
+    yield "flower pixels 30k × 3", pixels("flower.jpg")[::9], (3, 12, 128)
+    yield "flower patches 5k × 432", patches("flower.jpg", 5000, 12), (6, 40, 200)
+    yield (
+        "Swiss roll 10k × 3",
+        datasets.make_swiss_roll(10_000, noise=0.3, random_state=0)[0],
+        (15, 200),
+    )
+    yield "Student t 10k × 50", np.random.default_rng(0).standard_t(3, (10_000, 50)), (2, 30)

@@ -26,7 +26,7 @@ def as_points(data: Any, name: str = "X", first_row: int = 0) -> np.ndarray:
     if is_dask_array(data):
         require_memory(data.nbytes, f"Gathering {name}", "Only KMeans works block by block.")
     try:
-        values = np.asarray(data.astype(float).filled(np.nan) if np.ma.isMA(data) else data)
+        values = np.asarray(np.ma.filled(data.astype(float), np.nan) if np.ma.isMA(data) else data)
     except ValueError as error:
         raise ValueError(f"{name} must be a table of numbers with rows of one length.") from error
     if values.shape == (0,):
@@ -175,7 +175,7 @@ def check_k(k: Any, n: int) -> int:
     return int(k)
 
 
-def too_few_distinct(k: int, distinct: int) -> ValueError:
+def too_few_distinct(k: int, distinct: int | np.integer) -> ValueError:
     return ValueError(
         f"K = {k}, but X has only {distinct} distinct rows (rows at distance 0 count once, and "
         "rows of weight 0 not at all)."

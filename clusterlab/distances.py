@@ -72,7 +72,7 @@ class Metric:
         elif self.name == "correlation":
             self._refuse_row(np.ptp(X, axis=1) == 0, name, "is constant")
 
-    def _refuse_row(self, bad: np.ndarray, name: str, fault: str) -> None:
+    def _refuse_row(self, bad: Any, name: str, fault: str) -> None:
         if bad.any():
             raise ValueError(
                 f"Row {bad.argmax()} of {name} {fault}, so its {self.name} distance is undefined."
@@ -166,10 +166,10 @@ def choose_metric(
         metric = _ALIASES.get(metric, metric)
     if metric == "minkowski":
         p = 2 if p is None else p
-        if not isinstance(p, Real) or not p >= 1:
+        if not isinstance(p, Real) or not float(p) >= 1:
             raise ValueError(f"Minkowski's p must be a number, 1 or more, got {p!r}.")
-        if p in _MINKOWSKI and not options:
-            metric = _MINKOWSKI[p]
+        if float(p) in _MINKOWSKI and not options:
+            metric = _MINKOWSKI[float(p)]
         else:
             options["p"] = p
     if metric in ("seuclidean", "mahalanobis") and not options:

@@ -32,17 +32,17 @@ def plus_plus(
     weights: np.ndarray,
     k: int,
     tries: int,
-    keep_best: Callable[[np.ndarray, np.ndarray], int],
+    keep_best: Callable[[np.ndarray], tuple[int, np.ndarray]],
 ) -> Iterator[tuple[int, np.ndarray]]:
-    """k-means++: yield each starting row, with the odds that it was drawn from.
+    """k-means++: yield each starting row, with the odds for the next draw.
 
-    A row's odds are its present cost. ``keep_best(rows, costs)`` returns the most useful of the
-    rows drawn, and lowers the costs in place.
+    A row's odds are its weighted cost so far. ``keep_best(rows)`` adds the most useful of the rows
+    drawn, and returns it with those costs.
     """
-    costs, odds = np.full(len(weights), np.inf), weights
+    odds = weights
     for placed in range(k):
-        yield keep_best(draw(rng, odds, tries if placed else 1), costs), odds
-        odds = costs * weights
+        row, odds = keep_best(draw(rng, odds, tries if placed else 1))
+        yield row, odds
 
 
 def weighted_sample(

@@ -131,7 +131,7 @@ class Partitioner(ClassNamePrefixFeaturesOutMixin, TransformerMixin, ClusterMixi
         outcomes: Any = map(solve, generators)
         if count > 1 and effective_n_jobs(self.n_jobs) > 1:
             outcomes = Parallel(self.n_jobs, return_as="generator")(map(delayed(solve), generators))
-        restarts, least = [], np.inf
+        restarts, least = list[Restart](), np.inf
         for outcome in outcomes:
             if (score := getattr(outcome[0], self.select)) < least * (1 - 1e-12):
                 least, position, best = score, len(restarts), outcome

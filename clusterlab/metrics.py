@@ -1,14 +1,17 @@
 """The formulas of the compiled distances, each written once for scalars and for lanes."""
 
-from typing import Any
+from collections.abc import Iterable
+from ctypes import addressof, c_char
+from typing import Any, cast
 
 import numpy as np
 
 from clusterlab.machine.compiled import inlined
 from clusterlab.machine.lanes import WIDTH, greater, load, magnitude, repeated, root
 
+# These are NumPy integers because Numba would compile anew for each Python constant.
 # The first three obey the triangle inequality. COSINE expects rows of length 1.
-MANHATTAN, CHEBYSHEV, EUCLIDEAN, SQUARED, COSINE, MATRIX = map(np.int64, range(6))
+MANHATTAN, CHEBYSHEV, EUCLIDEAN, SQUARED, COSINE, MATRIX = cast(Iterable[int], np.arange(6))
 
 
 @inlined
@@ -58,4 +61,4 @@ def new_tile(height: int, dtype: Any = np.float64) -> np.ndarray:
     """Scratch space of shape (height, WIDTH), starting on a cache line so that no load is split."""
     size = height * WIDTH * np.dtype(dtype).itemsize
     raw = np.empty(size + 64, np.uint8)
-    return np.ndarray((height, WIDTH), dtype, raw, -raw.__array_interface__["data"][0] % 64)
+    return np.ndarray((height, WIDTH), dtype, raw, -addressof(c_char.from_buffer(raw.data)) % 64)

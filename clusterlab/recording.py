@@ -38,10 +38,11 @@ class Recording:
 
     def add_seeds(self, seeds: Iterable[tuple[int, np.ndarray]]) -> np.ndarray:
         """Record k-means++ drawing its rows, and return them."""
-        rows = []
+        rows, chances = [], np.full(len(self.X), 1 / len(self.X))
         for row, odds in seeds:
             rows.append(row)
-            self.add("seed", self.X[rows], chances=odds / odds.sum())
+            self.add("seed", self.X[rows], chances=chances)
+            chances = odds / (odds.sum() or 1.0)
         return np.array(rows)
 
 

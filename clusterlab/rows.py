@@ -7,7 +7,9 @@ from clusterlab.checks import too_few_distinct
 
 def sorted_order(X: np.ndarray) -> np.ndarray:
     """Row numbers by the first column, then the second, and so on."""
-    order = X[:, 0].argsort()
+    if len(X) < 100:
+        return np.lexsort(X.T[::-1])
+    order = X[:, 0].argsort()  # Far quicker, where the first column settles it.
     return order if np.diff(X[order, 0]).all() else np.lexsort(X.T[::-1])
 
 

@@ -9,12 +9,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from clusterlab.kmeans.grid import RIM, Grid, Snapped, cells_apart, score_within, screen
+from clusterlab.kmeans.grid import FAR, RIM, Grid, Snapped, cells_apart, score_within, screen
 from clusterlab.machine.compiled import inlined, kernel
 from clusterlab.machine.lanes import WIDTH, greater, if_below, lesser, load, repeated, root, store
 from clusterlab.metrics import EUCLIDEAN, SQUARED, distance, fill_tile
 
-_FAR = 2**31 - 1
 _SAFELY = 1 - 1e-9  # Far more than rounding can take from a margin.
 
 
@@ -68,7 +67,7 @@ def assign_rows(
     From position ``start``, ``stale`` lists the rows measured and ``moves`` each (row, old label)
     that changed. Returns where the two lists end.
     """
-    X, _, pairs, squares, cell, slack = points
+    _, _, pairs, squares, cell, slack = points
     measured = moved = start
     for i in range(np.uintp(start), np.uintp(stop)):
         margins[i] -= wear[labels[i]]
@@ -78,7 +77,7 @@ def assign_rows(
     for first in range(start, measured, WIDTH):
         fill_tile(tile, pairs, stale, first, measured)
         screen(tile, snapped, scores)
-        winner, best, second = repeated(0), repeated(_FAR), repeated(_FAR)
+        winner, best, second = repeated(0), repeated(FAR), repeated(FAR)
         for k in range(len(centers)):
             score = load(scores, k)
             second = lesser(second, greater(best, score))

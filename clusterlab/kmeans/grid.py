@@ -5,9 +5,8 @@ within ``slack`` cells of the true one. That settles most comparisons; close cal
 float64. So the grid changes how long an answer takes, and never the answer.
 """
 
-from collections.abc import Callable
 from functools import partial
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -29,6 +28,7 @@ from clusterlab.metrics import EUCLIDEAN, distance, new_tile
 # still hold; upper bounds hold for squared lengths below RIM.
 RADIUS = 32_000.0
 RIM = 30_000**2
+FAR = 2**31 - 1  # Above any score.
 GROUP = 4  # Centres screened together, to reuse each load.
 
 
@@ -58,13 +58,16 @@ class Grid:
         return Snapped(cells.view(np.int32), squares)
 
 
-def screen_space(
-    centers: Snapped, allocate: Callable[..., np.ndarray] = new_tile
-) -> tuple[np.ndarray, np.ndarray]:
-    """A tile for the points, and room for their scores plus three rows of results."""
-    k, pairs = centers.pairs.shape
-    both = allocate(pairs + k + 3, np.int32)
-    return both[:pairs], both[pairs:]
+class Scratch(dict[tuple[Any, ...], np.ndarray]):
+    """Tiles that are made on first use, keyed by (owner, height, dtype), and then reused."""
+
+    def __missing__(self, key: tuple[Any, ...]) -> np.ndarray:
+        return self.setdefault(key, new_tile(*key[1:]))
+
+    def for_screening(self, part: int, centers: Snapped) -> tuple[np.ndarray, np.ndarray]:
+        """A tile for the points, and room for their scores plus three rows of results."""
+        k, pairs = centers.pairs.shape
+        return self[(part, "points"), pairs, np.int32], self[(part, "scores"), k + 3, np.int32]
 
 
 @kernel
@@ -87,13 +90,13 @@ def _snap(
 
 @inlined
 def _snap_row(X: np.ndarray, i: int, origin: np.ndarray, scale: float, cells: np.ndarray) -> int:
-    square = 0
+    square = np.int64(0)
     for j in range(X.shape[1]):
         exact = lesser(greater((X[i, j] - origin[0, j]) * scale, -RADIUS), RADIUS)
         cell = np.int32(np.rint(exact))
         cells[i, j] = cell
         square += np.int32(cell * cell)
-    return square
+    return int(square)
 
 
 @inlined

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from copy import copy
-from functools import cache, cached_property, partial
+from functools import cached_property
 from typing import Any, Self
 
 import numpy as np
@@ -10,12 +10,12 @@ import numpy as np
 from clusterlab.checks import too_few_distinct
 from clusterlab.distances import paired_distances
 from clusterlab.kmeans.assignment import add_wear, assign_rows, on_grid
-from clusterlab.kmeans.grid import screen_space
+from clusterlab.kmeans.grid import Scratch
 from clusterlab.kmeans.means import Sums
 from clusterlab.machine.compiled import read_only
 from clusterlab.machine.memory import require_memory
 from clusterlab.machine.threads import spread
-from clusterlab.metrics import SQUARED, new_tile
+from clusterlab.metrics import SQUARED
 from clusterlab.progress import heartbeat
 from clusterlab.rows import sorted_order
 from clusterlab.trace import Kind
@@ -82,7 +82,7 @@ class Descent:
 
     def sort_clusters(self, max_iter: int) -> None:
         """Number the clusters by their centres. If a tied point changes sides, descend again."""
-        while (np.diff(order := sorted_order(self.centers)) != 1).any():
+        while (order := sorted_order(self.centers)).tolist() != list(range(len(order))):
             self.renumber(order)
             if self.assign() and self.converged:
                 self.descend(max_iter)
@@ -103,9 +103,6 @@ class Problem:
     def every_row(self) -> np.ndarray:
         return np.arange(len(self.X), dtype=np.int32)
 
-    def rows(self, which: Any) -> np.ndarray:
-        return read_only(self.X[which])
-
     def centers_at(self, which: Any) -> np.ndarray:
         return read_only(self.X[which].astype(np.float64, copy=False))
 
@@ -121,9 +118,9 @@ class Lloyd(Descent):
         self.sums = Sums.empty(len(centers), d)
         self._wear = np.zeros(len(centers))
         self._stale, self._moves = np.empty(n, np.int32), np.empty((n, 2), np.int32)
-        self._spans = [(0, n, 0)]
+        self._spans: list[tuple[int, ...]] = [(0, n, 0)]  # start, end of stale, end of moves
         # Runs that come from one another are never busy at once, so they share scratch space.
-        self.scratch = cache(lambda owner, height, dtype=np.float64: new_tile(height, dtype))
+        self.scratch = Scratch()
 
     def fork(self) -> Self:
         """An independent run in the same state."""
@@ -154,8 +151,8 @@ class Lloyd(Descent):
         snapped = self.problem.grid.snap(self.centers, -1.0)
         state = self.problem.points, self.centers, snapped, self._wear, self.labels, self.margins
 
-        def job(start: int, stop: int) -> tuple[int, int, int]:
-            space = screen_space(snapped, partial(self.scratch, start))
+        def job(start: int, stop: int) -> tuple[int, ...]:
+            space = self.scratch.for_screening(start, snapped)
             return start, *assign_rows(*state, start, stop, *space, self._stale, self._moves)
 
         per_row = 30 + d + k * (0.3 + d / 32)

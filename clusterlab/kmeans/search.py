@@ -3,7 +3,7 @@
 Most trials add a few centres near poorly served points, let them settle, and merge as many
 clusters away again (after Fritzke's breathing k-means). Some shake every centre, which finds optima
 that differ only along their borders, and at small K some start afresh. Each trial descends, and is
-kept if it ends lower. A thorough search also crosses its best run with the results of rival searches.
+kept if it ends lower. A thorough search also crosses its best run with those of rival searches.
 """
 
 import numpy as np

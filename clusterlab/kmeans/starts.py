@@ -1,21 +1,21 @@
 """Where K-means starts."""
 
 from collections.abc import Iterator
+from functools import partial
 
 import numpy as np
 
-from clusterlab.distances import paired_distances
 from clusterlab.draws import draw_different, plus_plus
 from clusterlab.kmeans.assignment import Points
-from clusterlab.kmeans.grid import Snapped, score_within, screen, screen_space
+from clusterlab.kmeans.grid import FAR, RIM, Scratch, Snapped, score_within, screen
 from clusterlab.kmeans.lloyd import Problem
 from clusterlab.machine.compiled import kernel
-from clusterlab.machine.lanes import WIDTH
+from clusterlab.machine.lanes import WIDTH, bits_below, greater, lesser, load, lowest_bit
 from clusterlab.machine.threads import spread
 from clusterlab.metrics import SQUARED, distance, fill_tile
 from clusterlab.progress import heartbeat
 
-_BLOCK = 1024  # Gains are summed block by block, so that threads do not change them.
+_BLOCK = 4096  # Gains are summed block by block, so that threads do not change them.
 
 
 def starting_centers(problem: Problem, k: int, how: str, rng: np.random.Generator) -> np.ndarray:
@@ -30,66 +30,85 @@ def starting_centers(problem: Problem, k: int, how: str, rng: np.random.Generato
 
 def seeds(problem: Problem, k: int, rng: np.random.Generator) -> Iterator[tuple[int, np.ndarray]]:
     """Greedy k-means++: each time draw a few rows, and keep the one that lowers SSE most."""
-    tries = 2 + int(np.log(k))
-    return plus_plus(rng, problem.weights, k, tries, lambda *args: keep_best(problem, *args))
+    (n, d), tries, points = problem.X.shape, 2 + int(np.log(k)), problem.points
+    costs = np.full(n, np.inf)
+    # No centre that scores at or above a point's limit can lower its cost.
+    limits = np.full((-(-n // WIDTH), WIDTH), -FAR, np.int32)
+    limits.reshape(-1)[:n] = FAR
+    wins = np.empty((tries, len(limits)), np.int64)
+    scratch = Scratch()
 
+    def keep_best(rows: np.ndarray) -> tuple[int, np.ndarray]:
+        centers, gains = problem.centers_at(rows), np.zeros((n // _BLOCK + 1, len(rows)))
+        snapped = problem.grid.snap(centers, -1.0)
+        state = points, centers, costs, limits, wins
 
-def keep_best(problem: Problem, rows: np.ndarray, errors: np.ndarray) -> int:
-    """The row that would gain most as an added centre. Lowers ``errors`` to match."""
-    winner = 0
-    closer: slice | np.ndarray = slice(None)
-    if errors[0] < np.inf:
-        gains, bits = price_centers(problem, rows, errors)
-        winner = int(gains.argmax())
-        closer = np.flatnonzero(bits & (1 << winner) != 0)
-    won, center = problem.rows(closer), problem.centers_at(rows[winner : winner + 1])
-    errors[closer] = paired_distances(SQUARED, won, center, np.zeros(len(won), np.int32))
-    heartbeat()
-    return int(rows[winner])
+        def job(start: int, stop: int) -> None:
+            space = scratch.for_screening(start, snapped)
+            _try_centers(*state, snapped, problem.every_row, *space, gains, start, stop)
 
+        spread(job, n, n * (8 + 2 * d), _BLOCK)
+        winner = int(gains.sum(axis=0).argmax())
+        spread(partial(_add_center, *state, winner), n, n * (2 + d / 4))
+        heartbeat()
+        return rows[winner], costs
 
-def price_centers(
-    problem: Problem, rows: np.ndarray, errors: np.ndarray
-) -> tuple[np.ndarray, np.ndarray]:
-    """What each of up to 16 rows would gain as an added centre, and as bits, whom it would win."""
-    n, d = problem.X.shape
-    centers = problem.centers_at(rows)
-    snapped = problem.grid.snap(centers, -1.0)
-    gains, bits = np.zeros((n // _BLOCK + 1, len(rows))), np.empty(n, np.uint16)
-    state = problem.points, centers, snapped, errors, problem.every_row
-
-    def job(start: int, stop: int) -> None:
-        _price(*state, start, stop, *screen_space(snapped), gains, bits)
-
-    spread(job, n, n * (25 + 2 * d), _BLOCK)
-    return gains.sum(axis=0), bits
+    return plus_plus(rng, problem.weights, k, tries, keep_best)
 
 
 @kernel
-def _price(
+def _try_centers(
     points: Points,
     centers: np.ndarray,
+    costs: np.ndarray,
+    limits: np.ndarray,
+    wins: np.ndarray,
     snapped: Snapped,
-    errors: np.ndarray,
-    rows: np.ndarray,
-    start: int,
-    stop: int,
+    every_row: np.ndarray,
     tile: np.ndarray,
     scores: np.ndarray,
     gains: np.ndarray,
-    bits: np.ndarray,
+    start: int,
+    stop: int,
 ) -> None:
-    X, weights, pairs, squares, cell, slack = points
+    """Add up what each centre would gain, and mark in ``wins`` the points it might take."""
     for first in range(start, stop, WIDTH):
-        fill_tile(tile, pairs, rows, first, stop)
+        fill_tile(tile, points.pairs, every_row, first, stop)
         screen(tile, snapped, scores)
-        for lane in range(WIDTH if first + WIDTH < stop else stop - first):
-            i, won = first + lane, 0
-            limit = score_within(errors[i], squares[i], cell, slack)
-            for k in range(len(centers)):
-                if scores[k, lane] <= limit:
-                    gain = errors[i] - distance(SQUARED, X, i, centers, k)
-                    if gain > 0:
-                        gains[i // _BLOCK, k] += weights[i] * gain
-                        won |= 1 << k
-            bits[i] = won
+        for k in range(len(centers)):
+            maybe = wins[k, first // WIDTH] = bits_below(
+                load(scores, k), load(limits, first // WIDTH)
+            )
+            total = 0.0
+            while maybe and len(centers) > 1:
+                lane, maybe = lowest_bit(maybe), maybe & (maybe - 1)
+                i = np.uintp(first + lane)
+                # The grid is close enough for ranking, except where it pulled a point in.
+                squared = (2.0 * scores[k, np.uintp(lane)] + points.squares[i]) * points.cell**2
+                if points.squares[i] >= RIM or snapped.squares[k] >= RIM:
+                    squared = distance(SQUARED, points.X, first + lane, centers, k)
+                total += greater(costs[i] - points.weights[i] * squared, 0.0)
+            gains[first // _BLOCK, k] += total
+
+
+@kernel
+def _add_center(
+    points: Points,
+    centers: np.ndarray,
+    costs: np.ndarray,
+    limits: np.ndarray,
+    wins: np.ndarray,
+    k: int,
+    start: int,
+    stop: int,
+) -> None:
+    for first in range(start, stop, WIDTH):
+        maybe = wins[k, first // WIDTH]
+        while maybe:
+            lane, maybe = lowest_bit(maybe), maybe & (maybe - 1)
+            i = first + lane
+            squared = distance(SQUARED, points.X, i, centers, k)
+            if points.weights[i] * squared < costs[i]:
+                costs[i] = points.weights[i] * squared
+                limit = score_within(squared, points.squares[i], points.cell, points.slack)
+                limits[first // WIDTH, lane] = lesser(limit + 2, FAR)

@@ -9,7 +9,7 @@ import numpy as np
 
 from clusterlab.kmeans.lloyd import Lloyd
 from clusterlab.machine.compiled import kernel
-from clusterlab.machine.lanes import WIDTH, bits_below, load, store
+from clusterlab.machine.lanes import WIDTH, bits_below, load, lowest_bit, store
 from clusterlab.metrics import SQUARED, tile_distances
 from clusterlab.progress import heartbeat
 
@@ -29,7 +29,7 @@ def transfer_points(run: Lloyd, rows: np.ndarray) -> bool:
     """Apply the rule to ``rows`` until none moves, and update. Returns whether any moved."""
     (k, d), problem = run.centers.shape, run.problem
     groups = -(-k // WIDTH)
-    squared, tiles = run.scratch("squared", groups), run.scratch("means", groups * (d + 1))
+    squared, tiles = run.scratch["squared", groups], run.scratch["means", groups * (d + 1)]
     tiles, moves = tiles.reshape(groups, d + 1, WIDTH), np.empty((len(rows), 2), np.int32)
     size, moved = max(1, int(_WORK_A_CALL / (_SWEEPS * 6 * groups * (d + 1)))), 0
     for start in range(0, len(rows), size):
@@ -61,10 +61,10 @@ def _sweep(
     """List each (row, old label) that the rule moves, and return how many."""
     d, quiet, at = X.shape[1], 0, 0
     # One lane a cluster: its mean, then its weight. Spare lanes are infinitely far away.
-    for k in range(len(tiles) * WIDTH):
+    for spot in range(len(tiles) * WIDTH):
         for j in range(d + 1):
-            value = np.inf if k >= len(means) else means[k, j] if j < d else masses[k]
-            tiles[k // WIDTH, j, k % WIDTH] = value
+            value = np.inf if spot >= len(means) else means[spot, j] if j < d else masses[spot]
+            tiles[spot // WIDTH, j, spot % WIDTH] = value
     for position in range(len(rows)):
         moves[position, 1] = labels[rows[position]]
     for _ in range(_SWEEPS * len(rows)):
@@ -85,11 +85,11 @@ def _sweep(
             cheaper = bits_below(load(squared, group) * sizes, (sizes + weight) * least)
             if group == home // WIDTH:
                 cheaper &= ~(1 << home % WIDTH)
-            for lane in range(WIDTH if cheaper else 0):
-                if cheaper >> lane & 1:
-                    cost = squared[group, lane] / (1 + weight / tiles[group, d, lane])
-                    if cost < least:
-                        target, least = group * WIDTH + lane, cost
+            while cheaper:
+                lane, cheaper = lowest_bit(cheaper), cheaper & (cheaper - 1)
+                cost = squared[group, lane] / (1 + weight / tiles[group, d, lane])
+                if cost < least:
+                    target, least = group * WIDTH + lane, cost
         if target != home:
             labels[i], quiet = target, 0
             for side in range(2):

@@ -34,7 +34,7 @@ def prove(run: Run, max_iter: int) -> Run:
     D = np.minimum(D, 2 * _SCALE)  # No better solution uses a longer link.
     by_distance, known = D.argsort(axis=1, kind="stable"), run.cost
     is_y = np.repeat([1.0, 0.0], n)
-    constraints, added = [LinearConstraint(is_y, k, k)], set()
+    constraints, added = [LinearConstraint(is_y, k, k)], set[tuple[Any, float]]()
     y, t, whole = np.bincount(run.medoids, minlength=n).astype(float), np.zeros(n), False
     while True:
         served = (y[by_distance].cumsum(axis=1) >= 1 - 1e-6).argmax(axis=1)

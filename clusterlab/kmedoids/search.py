@@ -36,7 +36,7 @@ def improve(run: Run, effort: str, max_iter: int, rng: np.random.Generator) -> R
 def _shaken(run: Run, rng: np.random.Generator) -> Run:
     """A copy in which a few medoids, neighbours or not, have gone to poorly served rows."""
     k, trial = len(run.medoids), run.fork()
-    count = min(k, rng.integers(2, 6 + k // 16))
+    count = min(k, int(rng.integers(2, 6 + k // 16)))
     if rng.random() < 0.5:
         slots = rng.permutation(k)
     else:

@@ -21,10 +21,11 @@ def starting_medoids(space: Space, k: int, how: str, rng: np.random.Generator) -
 
 def seeds(space: Space, k: int, rng: np.random.Generator) -> Iterator[tuple[int, np.ndarray]]:
     """k-means++ with the run's own cost: odds grow with distance, not with its square."""
+    costs = np.full(len(space.data), np.inf)
 
-    def keep(rows: np.ndarray, costs: np.ndarray) -> int:
+    def keep(rows: np.ndarray) -> tuple[int, np.ndarray]:
         np.minimum(costs, distances_to(space, rows)[:, 0], out=costs)
-        return int(rows[0])
+        return int(rows[0]), costs * space.weights
 
     return plus_plus(rng, space.weights, k, 1, keep)
 

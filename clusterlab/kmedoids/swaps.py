@@ -63,7 +63,7 @@ def assign_rows(space: Space, state: State, changed: int, start: int, stop: int)
     for i in range(start, stop):
         label, runner_up, best, next_best = labels[i], runners_up[i], first[i], second[i]
         begin, end = changed, changed + 1
-        if changed < 0 or changed == label or changed == runner_up:
+        if changed < 0 or label == changed or runner_up == changed:
             begin, end, best, next_best = 0, len(medoids), np.inf, np.inf
         for k in range(begin, end):
             gap = _between(space, i, medoids[k])

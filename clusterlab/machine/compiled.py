@@ -2,6 +2,7 @@
 
 import sys
 from collections.abc import Callable
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -12,20 +13,20 @@ from clusterlab.progress import quiet
 
 # Kernels never allocate, so they need no reference counting, which halves their compile time.
 # There is no fastmath: a sum must have the same bits on every processor.
-_OPTIONS = {"nogil": True, "error_model": "numpy", "_nrt": False, "no_cfunc_wrapper": True}
+_compile: Any = partial(njit, nogil=True, error_model="numpy", _nrt=False, no_cfunc_wrapper=True)
 
 
 def kernel(function: Callable[..., Any]) -> Any:
     """Compile a function that Python calls, and keep the result on disk."""
     try:
-        return njit(cache=True, **_OPTIONS)(function)
+        return _compile(function, cache=True)
     except RuntimeError:  # Neither the package's folder nor the user's cache is writable.
-        return njit(**_OPTIONS)(function)
+        return _compile(function)
 
 
 def inlined(function: Callable[..., Any]) -> Any:
     """Compile a function that only kernels call."""
-    return njit(forceinline=True, no_cpython_wrapper=True, **_OPTIONS)(function)
+    return _compile(function, forceinline=True, no_cpython_wrapper=True)
 
 
 def read_only(array: np.ndarray) -> np.ndarray:

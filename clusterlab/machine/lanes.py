@@ -10,12 +10,14 @@ from collections.abc import Callable
 from typing import Any
 
 from llvmlite import ir
-from numba import types
+from numba import extending, types
 from numba.core import cgutils
-from numba.extending import intrinsic, lower_builtin, models, register_model, type_callable
+from numba.extending import lower_builtin, models, register_model, type_callable
 
 WIDTH = 32
 _INT = ir.IntType(32)
+# Callers do not pass an intrinsic's first argument, which Numba's type hints do not know.
+intrinsic: Callable[..., Any] = extending.intrinsic
 
 
 class Lanes(types.Type):
@@ -138,6 +140,12 @@ def bits_below(_: Any, a: Any, b: Any) -> Any:
     """An integer whose bit i says whether ``a < b`` in lane i."""
     lower = _lowering(lambda ll, a, b: ll.zext(ll.bitcast(_less(ll, a, b), _INT), ir.IntType(64)))
     return types.int64(a, b), lower
+
+
+@intrinsic
+def lowest_bit(_: Any, bits: Any) -> Any:
+    """The position of the lowest bit that is set."""
+    return types.int64(types.int64), lambda _, ll, __, values: ll.cttz(values[0], cgutils.true_bit)
 
 
 @intrinsic

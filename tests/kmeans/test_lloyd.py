@@ -1,3 +1,5 @@
+from itertools import pairwise
+
 import numpy as np
 import pytest
 from hypothesis import given, settings
@@ -57,7 +59,7 @@ def test_bounds_skip_most_points_and_never_one_that_moves():
     steps = assignments(cl.kmeans_steps(oracles.blobs(3000, 2, 8), 8, random_state=0))
     assert steps[0].measured.all()
     assert steps[-1].measured.mean() < 0.2
-    for before, after in zip(steps, steps[1:], strict=False):
+    for before, after in pairwise(steps):
         assert after.measured[before.labels != after.labels].all()
 
 
@@ -66,7 +68,7 @@ def test_bounds_skip_most_points_and_never_one_that_moves():
 def test_cost_rises_only_where_the_search_moves_centres(seed, start, n):
     X = oracles.blobs(n, 2, 9, seed)
     trace = cl.kmeans_steps(X, 7, start=start, search="standard", random_state=seed)
-    for before, after in zip(trace.steps, trace.steps[1:], strict=False):
+    for before, after in pairwise(trace.steps):
         assert after.kind == "move" or after.cost <= before.cost * (1 + 1e-12)
     assert trace.cost <= cl.kmeans_steps(X, 7, start=start, random_state=seed).cost
     assert trace.cost == pytest.approx(oracles.sse(X, trace.labels))
@@ -85,7 +87,7 @@ def test_starts():
 def test_plus_plus_draws_by_squared_distance(kind):
     X = oracles.awkward(kind, 1500, 5, 0)
     seeds = cl.kmeans_steps(X, 9, start="k-means++", max_iter=1, random_state=0).steps[:9]
-    for before, step in zip(seeds, seeds[1:], strict=False):
+    for before, step in pairwise(seeds):
         squared = oracles.squared_table(X, before.centers).min(axis=1)
         assert_allclose(step.chances, squared / squared.sum(), rtol=1e-12)
 

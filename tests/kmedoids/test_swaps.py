@@ -1,3 +1,5 @@
+from itertools import pairwise
+
 import numpy as np
 import pytest
 from hypothesis import given, settings
@@ -48,7 +50,7 @@ def test_a_trace_adds_up_and_ends_with_no_improving_swap(seed, metric, start):
         cl.kmedoids_steps(X, 4, metric, start=start, random_state=seed),
         oracles.table(X, X, metric),
     )
-    for before, step in zip(trace.steps, trace.steps[1:], strict=False):
+    for before, step in pairwise(trace.steps):
         if step.kind == "swap":
             assert step.accepted == (step.delta < 0)
             assert step.cost == pytest.approx(before.cost + min(step.delta, 0))

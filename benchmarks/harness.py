@@ -1,0 +1,95 @@
+"""Time several libraries on one piece of work, each in a process of its own."""
+
+import multiprocessing
+import resource
+import statistics
+import sys
+import time
+import warnings
+from collections.abc import Callable, Mapping
+from concurrent.futures import ProcessPoolExecutor
+from dataclasses import dataclass
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import Any
+
+import numpy as np
+import psutil
+
+OURS = "clusterlab"
+_RUNS, _SECONDS, _WARM_ROWS = 15, 3.0, 1500
+
+# Separate processes keep one library's spinning threads and freed memory from affecting the next.
+_PROCESSES = multiprocessing.get_context("forkserver")
+_PROCESSES.set_forkserver_preload(["sklearn.cluster", "numba"])
+
+
+@dataclass(frozen=True)
+class Result:
+    name: str
+    seconds: float
+    outcome: Any
+    megabytes: float | None = None
+
+    def __str__(self) -> str:
+        time = f"{self.seconds:.3g} s" if self.seconds >= 1 else f"{1000 * self.seconds:.3g} ms"
+        outcome = f"{self.outcome:.7g}" if isinstance(self.outcome, float) else self.outcome
+        memory = None if self.megabytes is None else f"{self.megabytes:,.0f} MB"
+        return "; ".join(str(part) for part in (time, outcome, memory) if part)
+
+
+@dataclass(frozen=True)
+class Race:
+    work: str
+    results: list[Result]
+
+    @property
+    def ours(self) -> Result:
+        return self.results[0]
+
+    @property
+    def fastest_peer(self) -> Result | None:
+        return min(self.results[1:], key=lambda result: result.seconds, default=None)
+
+    @property
+    def ratio(self) -> float | None:
+        return self.fastest_peer.seconds / self.ours.seconds if self.fastest_peer else None
+
+
+def race(work: str, contenders: Mapping[str, Any], judge: Callable[..., Any], *inputs: Any) -> Race:
+    """Time each ``contender(*inputs)``, ours first. ``judge(answer, *inputs)`` is not timed."""
+    results = []
+    with TemporaryDirectory() as folder:
+        if isinstance(inputs[0], np.ndarray):
+            np.save(path := Path(folder, "X.npy"), inputs[0])
+            inputs = (path, *inputs[1:])
+        for name, contender in contenders.items():
+            with ProcessPoolExecutor(1, _PROCESSES) as process:
+                results.append(process.submit(_measure, name, contender, judge, inputs).result())
+    return Race(work, results)
+
+
+def _measure(
+    name: str, contender: Callable[..., Any], judge: Callable[..., Any], inputs: tuple[Any, ...]
+) -> Result:
+    """The median time, and how far the first run raised the resident memory."""
+    warnings.simplefilter("ignore")
+    # Arrays come through a file, since unpickling them would itself set the peak.
+    inputs = tuple(np.load(value) if isinstance(value, Path) else value for value in inputs)
+    contender(*map(_a_little, inputs))
+    before, times = psutil.Process().memory_info().rss, list[float]()
+    while len(times) < _RUNS and sum(times) < _SECONDS:
+        start = time.perf_counter()
+        answer = contender(*inputs)
+        times.append(time.perf_counter() - start)
+        if len(times) == 1:
+            peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss
+    peak *= 1 if sys.platform == "darwin" else 1024
+    return Result(name, statistics.median(times), judge(answer, *inputs), (peak - before) / 1e6)
+
+
+def _a_little(value: Any) -> Any:
+    """Enough of an input to load the code that will run on it."""
+    if isinstance(value, np.ndarray) and len(value) > _WARM_ROWS:
+        return value[:: len(value) // _WARM_ROWS].copy()
+    return value[:1] if isinstance(value, list) else value
