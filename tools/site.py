@@ -44,7 +44,7 @@ def lesson_card(path: Path) -> str:
 
 def gather(source: Path) -> None:
     """Fill `source` with everything that Sphinx reads."""
-    for folder, pattern in {"notebooks": "*.ipynb", "docs": "*.md", "figures": "*.*"}.items():
+    for folder, pattern in {"notebooks": "*.ipynb", "docs": "*.*", "figures": "*.*"}.items():
         (source / folder).mkdir(parents=True)
         for path in (ROOT / folder).glob(pattern):
             shutil.copy(path, source / folder)
