@@ -34,7 +34,7 @@ class Result:
     def __str__(self) -> str:
         time = f"{self.seconds:.3g} s" if self.seconds >= 1 else f"{1000 * self.seconds:.3g} ms"
         outcome = f"{self.outcome:.7g}" if isinstance(self.outcome, float) else self.outcome
-        memory = None if self.megabytes is None else f"{self.megabytes:,.0f} MB"
+        memory = None if self.megabytes is None else f"{max(0, self.megabytes):,.0f} MB"
         return "; ".join(str(part) for part in (time, outcome, memory) if part)
 
 

@@ -41,13 +41,12 @@ def _all_found(models: list[Any], cases: Cases) -> str:
 
 
 def optima(folder: Path) -> Iterator[Race]:
+    thorough = partial(DEFAULT, search="thorough")
     cases: Cases = [
         (X, k, seed, best) for _, X, k, best in data.sse_optima(folder) for seed in range(5)
     ]
     yield _suite("SSE optima", _hits, cases, clusterlab=DEFAULT, **{"n_init=10": TEN_RESTARTS})
-    yield _suite(
-        "SSE optima, thorough", _hits, cases, clusterlab=partial(DEFAULT, search="thorough")
-    )
+    yield _suite("SSE optima, thorough", _hits, cases, clusterlab=thorough)
 
     cases = [
         (X, len(truth), seed, truth) for _, X, truth in data.sipu(folder) for seed in range(10)

@@ -91,10 +91,10 @@ def _check_range(points: np.ndarray, name: str, place: Callable[[int, int], str]
         raise ValueError(f"All of {name} is below {SMALLEST:g}, too small to square. Rescale it.")
 
 
-def as_centers(data: Any, X: np.ndarray, name: str, k: int | None = None) -> np.ndarray:
-    """A float64 copy of centres that have X's columns and, if given, ``k`` rows."""
+def as_centers(data: Any, d: int, name: str, k: int | None = None) -> np.ndarray:
+    """A float64 copy of centres that have ``d`` columns and, if given, ``k`` rows."""
     centers = as_points(data, name)
-    wanted = (k or len(centers), X.shape[1])
+    wanted = (k or len(centers), d)
     if centers.shape != wanted:
         raise ValueError(f"{name} has shape {centers.shape}, but {wanted} is needed.")
     return read_only(centers.astype(np.float64))

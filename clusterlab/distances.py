@@ -300,7 +300,7 @@ def distance_table(
     """
     points = as_points(X)
     chosen = feature_metric(metric, points, p)
-    centers = as_centers(centers, points, "centers")
+    centers = as_centers(centers, points.shape[1], "centers")
     chosen.check(centers, "centers")
     return chosen.table(points, centers)
 

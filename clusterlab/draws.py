@@ -1,5 +1,6 @@
 """Random choices of rows, shared by both methods."""
 
+import math
 from collections.abc import Callable, Iterator
 
 import numpy as np
@@ -27,11 +28,15 @@ def draw_different(rng: np.random.Generator, weights: np.ndarray, size: int) -> 
     return rng.choice(len(weights), size, replace=False, p=weights / weights.sum())
 
 
+def plus_plus_tries(k: int) -> int:
+    """How many rows k-means++ draws for each centre, to keep the best."""
+    return 2 + int(math.log(k))
+
+
 def plus_plus(
     rng: np.random.Generator,
     weights: np.ndarray,
     k: int,
-    tries: int,
     keep_best: Callable[[np.ndarray], tuple[int, np.ndarray]],
 ) -> Iterator[tuple[int, np.ndarray]]:
     """k-means++: yield each starting row, with the odds for the next draw.
@@ -41,7 +46,7 @@ def plus_plus(
     """
     odds = weights
     for placed in range(k):
-        row, odds = keep_best(draw(rng, odds, tries if placed else 1))
+        row, odds = keep_best(draw(rng, odds, plus_plus_tries(k) if placed else 1))
         yield row, odds
 
 

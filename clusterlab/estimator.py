@@ -17,6 +17,7 @@ from sklearn.exceptions import ConvergenceWarning
 from sklearn.utils.validation import check_is_fitted, validate_data
 
 from clusterlab.checks import (
+    as_centers,
     as_generator,
     as_points,
     as_weights,
@@ -68,6 +69,7 @@ class Partitioner(ClassNamePrefixFeaturesOutMixin, TransformerMixin, ClusterMixi
     random_state: Any
     _searches: tuple[str, ...] = ("auto", "none", "standard", "thorough")
     _metric: Metric
+    n_features_in_: int
 
     def _solver(
         self, X: np.ndarray, weights: np.ndarray, k: int, rng: np.random.Generator
@@ -130,6 +132,7 @@ class Partitioner(ClassNamePrefixFeaturesOutMixin, TransformerMixin, ClusterMixi
         generators = map(np.random.default_rng, rng.integers(2**63, size=count))
         outcomes: Any = map(solve, generators)
         if count > 1 and effective_n_jobs(self.n_jobs) > 1:
+            progress.appear()
             outcomes = Parallel(self.n_jobs, return_as="generator")(map(delayed(solve), generators))
         restarts, least = list[Restart](), np.inf
         for outcome in outcomes:
@@ -170,7 +173,7 @@ class Partitioner(ClassNamePrefixFeaturesOutMixin, TransformerMixin, ClusterMixi
         """People do edit ``cluster_centers_``, to reorder the clusters."""
         if self.cluster_centers_ is None:
             return self.medoid_indices_
-        return np.ascontiguousarray(self.cluster_centers_, np.float64)
+        return as_centers(self.cluster_centers_, self.n_features_in_, "cluster_centers_")
 
     def predict(self, X: Any) -> np.ndarray:
         """Each row's nearest centre; the lowest-numbered, in a tie."""

@@ -51,9 +51,13 @@ def tile_distances(code: int, A: np.ndarray, a: int, tile: np.ndarray) -> Any:
 @inlined
 def fill_tile(tile: np.ndarray, A: np.ndarray, rows: np.ndarray, start: int, stop: int) -> None:
     """Lay ``A[rows[start:]]`` out one point a lane. Lanes past ``stop`` repeat the last point."""
+    d = A.shape[1]
     for lane in range(WIDTH):
-        row = rows[start + lane if start + lane < stop else stop - 1]
-        for j in range(A.shape[1]):
+        row = np.uintp(rows[np.uintp(start + lane if start + lane < stop else stop - 1)])
+        if d <= 2:  # Setting up the loop would take longer than copying.
+            tile[0, lane], tile[d - 1, lane] = A[row, 0], A[row, d - 1]
+            continue
+        for j in range(d):
             tile[j, lane] = A[row, j]
 
 

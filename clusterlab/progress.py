@@ -45,13 +45,18 @@ class Progress:
         self.done += n
         self._show(0.0)
 
+    def appear(self) -> None:
+        """Show the bar now, before a wait during which it could not appear by itself."""
+        self._began -= DELAY
+        self.advance(0)
+
     def _show(self, part_of_step: float) -> None:
         share = min(1.0, (self.done + part_of_step) / self.total) if self.total else 0.0
         if self._outer is not None:
             self._outer._show(share)
         elif self._bar is not None:
             self._bar.update(max(0.0, share - self._bar.n))
-        elif monotonic() - self._began > DELAY and not quiet():
+        elif monotonic() - self._began >= DELAY and not quiet():
             from tqdm.auto import tqdm
 
             layout = "{l_bar}{bar}| {elapsed}"

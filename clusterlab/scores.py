@@ -74,14 +74,13 @@ class Partition:
 
     def centers(self, given: Any) -> np.ndarray:
         if given is None:
-            with np.errstate(invalid="ignore"):  # A cluster with no weight has no mean.
-                return Sums.of(self.X, self.weights, self.labels, len(self.clusters)).means()
-        centers = as_centers(given, self.X, "centers")
+            return Sums.of(self.X, self.weights, self.labels, len(self.clusters)).means
+        centers = as_centers(given, self.X.shape[1], "centers")
         if self.clusters.dtype.kind in "iu" and 0 <= self.clusters[0] <= self.clusters[-1] < len(
             centers
         ):
-            return as_centers(centers[self.clusters], self.X, "centers")
-        return as_centers(centers, self.X, "centers", len(self.clusters))
+            return as_centers(centers[self.clusters], self.X.shape[1], "centers")
+        return as_centers(centers, self.X.shape[1], "centers", len(self.clusters))
 
     def mean(self, values: np.ndarray) -> float:
         return self.total(values) / float(self.weights.sum())

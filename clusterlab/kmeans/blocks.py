@@ -1,8 +1,6 @@
 """K-means on a Dask array: each block is assigned where it lives, and only sums travel."""
 
 from collections.abc import Callable
-from functools import reduce
-from operator import add
 from typing import Any
 
 import dask
@@ -11,8 +9,9 @@ import numpy as np
 
 from clusterlab.checks import as_points, as_weights
 from clusterlab.draws import weighted_sample
-from clusterlab.kmeans.lloyd import Descent, nearest_centers, squared_errors
+from clusterlab.kmeans.descent import Descent
 from clusterlab.kmeans.means import Sums
+from clusterlab.kmeans.nearest import nearest_centers, squared_errors
 from clusterlab.machine.compiled import read_only
 
 
@@ -60,9 +59,10 @@ class BlockLloyd(Descent):
         self.blocks, self.centers = blocks, read_only(centers)
 
     def relabel(self) -> tuple[bool, bool]:
-        self.sums = reduce(add, self.blocks.each(_sums, self.centers))
+        self.sums = Sums(np.concatenate(self.blocks.each(_sums, self.centers)), span=0)
+        empty = self.sums.total()
         # Labels are not kept. They have settled when the means no longer move.
-        return not np.array_equal(self.sums.means(), self.centers), not self.sums.counts.all()
+        return not np.array_equal(self.sums.means, self.centers), empty
 
     def farthest_point(self) -> tuple[np.ndarray, float]:
         _, point, gap = max(self.blocks.each(_measure, self.centers), key=lambda found: found[2])
@@ -80,10 +80,10 @@ def _sample(X: np.ndarray, weights: np.ndarray, share: float, seed: int) -> tupl
     return X[rows], weights
 
 
-def _sums(X: np.ndarray, weights: np.ndarray, centers: np.ndarray) -> Sums:
+def _sums(X: np.ndarray, weights: np.ndarray, centers: np.ndarray) -> np.ndarray:
     labels = nearest_centers(X, centers)
     labels[weights == 0] = -1
-    return Sums.of(X, weights, labels, len(centers))
+    return Sums.of(X, weights, labels, len(centers)).slabs
 
 
 def _measure(

@@ -9,7 +9,8 @@ from sklearn.base import clone
 from clusterlab.checks import as_centers, as_generator, check_choice, check_k, is_dask_array
 from clusterlab.distances import Metric
 from clusterlab.estimator import Outcome, Partitioner, Restart, Solver
-from clusterlab.kmeans.lloyd import Lloyd, Problem, nearest_centers, squared_errors
+from clusterlab.kmeans.lloyd import Lloyd, Problem
+from clusterlab.kmeans.nearest import nearest_centers, squared_errors
 from clusterlab.kmeans.search import improve
 from clusterlab.kmeans.starts import starting_centers
 from clusterlab.machine.compiled import read_only
@@ -96,7 +97,7 @@ class KMeans(Partitioner):
         self, X: np.ndarray, weights: np.ndarray, k: int, rng: np.random.Generator
     ) -> tuple[Metric, Solver, None]:
         if self._start_is_given:
-            init: Any = as_centers(self.init, X, "init", k)
+            init: Any = as_centers(self.init, X.shape[1], "init", k)
         else:
             init = check_choice(self.init, "init", ("k-means++", "random", "range"))
         kept = slice(None) if weights.all() else weights > 0
@@ -146,7 +147,7 @@ class KMeans(Partitioner):
         """Centres to descend from, and the fit on a sample that chose them, if any."""
         k = check_k(self._asked_k() or 8, len(blocks.X))
         if self._start_is_given and self._effort == "none":
-            return as_centers(self.init, blocks.X, "init", k), None
+            return as_centers(self.init, blocks.X.shape[1], "init", k), None
         points, weights = blocks.sample(max(20_000, 100 * k), int(rng.integers(2**63)))
         # If the sample has too few distinct rows, repeated centres will take far points instead.
         pilot = clone(self).set_params(n_clusters=count_distinct(points, k), random_state=rng)

@@ -14,6 +14,7 @@ from clusterlab.machine.compiled import inlined, kernel, read_only
 from clusterlab.machine.lanes import (
     add_pair_products,
     greater,
+    if_below,
     lesser,
     load,
     magnitude,
@@ -22,12 +23,12 @@ from clusterlab.machine.lanes import (
     store,
 )
 from clusterlab.machine.threads import spread
-from clusterlab.metrics import EUCLIDEAN, distance, new_tile
+from clusterlab.metrics import EUCLIDEAN, distance
 
 # Points beyond RADIUS cells are pulled in to it. That only shortens distances, so lower bounds
 # still hold; upper bounds hold for squared lengths below RIM.
 RADIUS = 32_000.0
-RIM = 30_000**2
+RIM = 31_000**2
 FAR = 2**31 - 1  # Above any score.
 GROUP = 4  # Centres screened together, to reuse each load.
 
@@ -37,6 +38,17 @@ class Snapped(NamedTuple):
     squares: np.ndarray  # (n,) int32 squared lengths
 
 
+class Points(NamedTuple):
+    """Weighted points with their snapped copies, ready for the kernels."""
+
+    X: np.ndarray
+    weights: np.ndarray
+    pairs: np.ndarray
+    squares: np.ndarray
+    cell: float
+    slack: float
+
+
 class Grid:
     """A grid laid over the bulk of X, so that a few outliers do not make it coarse."""
 
@@ -44,10 +56,13 @@ class Grid:
         sample = X[:: len(X) // 256 | 1].astype(np.float64)
         self.origin = read_only(np.sort(sample, axis=0)[None, len(sample) // 2])
         lengths = np.sort(np.sqrt(np.square(sample - self.origin).sum(axis=1)))
-        reach = min(1.25 * lengths[-1], 16 * lengths[len(lengths) * 9 // 10]) or lengths[-1]
-        self.cell = float(reach or 1.0) / 29_000
+        reach = min(1.1 * lengths[-1], 16 * lengths[len(lengths) * 9 // 10]) or lengths[-1]
+        self.cell = float(reach or 1.0) / 30_000
         # Rounding moves each end by up to half a cell along every axis.
         self.slack = X.shape[1] ** 0.5 + 2
+
+    def points(self, X: np.ndarray, weights: np.ndarray) -> Points:
+        return Points(X, weights, *self.snap(X), self.cell, self.slack)
 
     def snap(self, X: np.ndarray, sign: float = 1.0) -> Snapped:
         """Snap rows, padded with zeros to whole groups. Centres are snapped with sign -1."""
@@ -56,18 +71,6 @@ class Grid:
         squares, scale = np.zeros(len(cells), np.int32), sign / self.cell
         spread(partial(_snap, X, self.origin, scale, cells, squares), n, n * (2 * d + 9))
         return Snapped(cells.view(np.int32), squares)
-
-
-class Scratch(dict[tuple[Any, ...], np.ndarray]):
-    """Tiles that are made on first use, keyed by (owner, height, dtype), and then reused."""
-
-    def __missing__(self, key: tuple[Any, ...]) -> np.ndarray:
-        return self.setdefault(key, new_tile(*key[1:]))
-
-    def for_screening(self, part: int, centers: Snapped) -> tuple[np.ndarray, np.ndarray]:
-        """A tile for the points, and room for their scores plus three rows of results."""
-        k, pairs = centers.pairs.shape
-        return self[(part, "points"), pairs, np.int32], self[(part, "scores"), k + 3, np.int32]
 
 
 @kernel
@@ -100,26 +103,45 @@ def _snap_row(X: np.ndarray, i: int, origin: np.ndarray, scale: float, cells: np
 
 
 @inlined
-def screen(tile: np.ndarray, centers: Snapped, scores: np.ndarray) -> None:
-    """Fill ``scores[k, lane]`` with |c|² / 2 − x·c, which orders centres by their distance."""
+def screen(
+    tile: np.ndarray, centers: Snapped, which: np.ndarray, count: int, scores: np.ndarray
+) -> tuple[Any, Any, Any]:
+    """Score the first ``count`` of ``which``: |c|² / 2 − x·c, which orders centres by distance.
+
+    Returns each lane's winning place in ``which``, its best score and its second best.
+    """
     pairs, squares = centers
-    for k in range(0, len(pairs), GROUP):
-        a, b = repeated(squares[k] >> 1), repeated(squares[k + 1] >> 1)
-        c, d = repeated(squares[k + 2] >> 1), repeated(squares[k + 3] >> 1)
+    ranks = repeated(0), repeated(FAR), repeated(FAR)
+    for k in range(0, count, GROUP):
+        p, q = np.uintp(which[k]), np.uintp(which[k + 1])
+        r, s = np.uintp(which[k + 2]), np.uintp(which[k + 3])
+        a, b = repeated(squares[p] >> 1), repeated(squares[q] >> 1)
+        c, d = repeated(squares[r] >> 1), repeated(squares[s] >> 1)
         for j in range(len(tile)):
             x = load(tile, j)
-            a = add_pair_products(a, x, pairs[k, j])
-            b = add_pair_products(b, x, pairs[k + 1, j])
-            c = add_pair_products(c, x, pairs[k + 2, j])
-            d = add_pair_products(d, x, pairs[k + 3, j])
-        store(scores, k, a)
-        store(scores, k + 1, b)
-        store(scores, k + 2, c)
-        store(scores, k + 3, d)
+            a = add_pair_products(a, x, pairs[p, j])
+            b = add_pair_products(b, x, pairs[q, j])
+            c = add_pair_products(c, x, pairs[r, j])
+            d = add_pair_products(d, x, pairs[s, j])
+        ranks = _rank(ranks, a, k, count, scores)
+        ranks = _rank(ranks, b, k + 1, count, scores)
+        ranks = _rank(ranks, c, k + 2, count, scores)
+        ranks = _rank(ranks, d, k + 3, count, scores)
+    return ranks
 
 
 @inlined
-def cells_apart(score: int, square: int) -> float:
+def _rank(ranks: Any, score: Any, place: int, count: int, scores: np.ndarray) -> Any:
+    if place >= count:
+        return ranks
+    store(scores, place, score)
+    winner, best, second = ranks
+    second = lesser(second, greater(best, score))
+    return if_below(score, best, place, winner), lesser(best, score), second
+
+
+@inlined
+def cells_apart(score: Any, square: Any) -> Any:
     """The distance on the grid that a score stands for, given the point's squared length."""
     return root(greater(2.0 * score + square, 0.0))
 

@@ -1,77 +1,62 @@
 """The update step: each centre goes to the mean of its points.
 
 Cluster sums change only by the points that moved. Each is kept as two floats, the sum and its
-rounding error, so a mean does not depend on the order in which points came and went.
+rounding error, so that no error builds up as points come and go.
 """
-
-from functools import partial
 
 import numpy as np
 
 from clusterlab.machine.compiled import inlined, kernel, read_only
-from clusterlab.machine.threads import spread
 
 
 class Sums:
-    """Each cluster's weighted coordinates, then its weight, then its number of rows."""
+    """Each cluster's weighted coordinates, then its weight, then its number of rows.
 
-    def __init__(self, parts: np.ndarray) -> None:
-        self.parts = parts  # (K, 2, d + 2)
+    Every ``span`` rows have a slab of sums to themselves. Threads take whole slabs, and slabs are
+    added in order, so the number of threads changes nothing.
+    """
+
+    means: np.ndarray
+    masses: np.ndarray
+    counts: np.ndarray
+
+    def __init__(self, slabs: np.ndarray, span: int) -> None:
+        self.slabs, self.span = slabs, span  # (slabs, K, 2, d + 2)
 
     @classmethod
-    def empty(cls, k: int, d: int) -> "Sums":
-        return cls(np.zeros((k, 2, d + 2)))
+    def empty(cls, n: int, d: int, k: int, slabs: int = 1) -> "Sums":
+        return cls(np.zeros((slabs, k, 2, d + 2)), -(-n // slabs))
 
     @classmethod
     def of(cls, X: np.ndarray, weights: np.ndarray, labels: np.ndarray, k: int) -> "Sums":
-        sums = cls.empty(k, X.shape[1])
-        moves = np.full((len(X), 2), -1, np.int32)
+        """The sums of a partition. A row labelled -1 is left out."""
+        sums, moves = cls.empty(len(X), X.shape[1], k), np.full((len(X), 2), -1, np.int32)
         moves[:, 0] = np.arange(len(X))
         sums.apply(X, weights, labels.astype(np.int32, copy=False), moves)
+        sums.total()
         return sums
-
-    @property
-    def masses(self) -> np.ndarray:
-        return self.parts[:, 0, -2] + self.parts[:, 1, -2]
-
-    @property
-    def counts(self) -> np.ndarray:
-        return self.parts[:, 0, -1]
 
     def apply(
         self, X: np.ndarray, weights: np.ndarray, labels: np.ndarray, moves: np.ndarray
-    ) -> bool:
-        """Account for each (row, old label) in ``moves``. Returns whether a cluster is empty."""
-        state, k = (X, weights, labels, moves, self.parts), len(self.parts)
-        if X.shape[1] < 16:  # Each thread takes its own clusters, which pays only for long rows.
-            return _apply(*state, 0, k)
-        return any(spread(partial(_apply, *state), k, 2 * len(moves) * X.shape[1], unit=1))
+    ) -> None:
+        """Account for each (row, old label) in ``moves``."""
+        _apply(X, weights, labels, moves, self.slabs, self.span)
 
-    def __add__(self, other: "Sums") -> "Sums":
-        high, error = _two_sum.py_func(self.parts[:, 0], other.parts[:, 0])
-        return Sums(np.stack([high, self.parts[:, 1] + other.parts[:, 1] + error], axis=1))
-
-    def means(self) -> np.ndarray:
-        means = np.empty((len(self.parts), self.parts.shape[2] - 2))
-        _divide(self.parts, means)
-        return read_only(means)
-
-
-@kernel
-def _divide(parts: np.ndarray, means: np.ndarray) -> None:
-    count, d = means.shape
-    for k in range(count):
-        mass = parts[k, 0, d] + parts[k, 1, d]
-        for j in range(d):
-            means[k, j] = (parts[k, 0, j] + parts[k, 1, j]) / mass
+    def total(self) -> bool:
+        """Work out the means, masses and counts. Returns whether a cluster is empty."""
+        _, k, _, width = self.slabs.shape
+        means, self.masses, self.counts = np.empty((k, width - 2)), np.empty(k), np.empty(k)
+        self.means = read_only(means)
+        return _total(self.slabs, np.empty((2, width)), means, self.masses, self.counts)
 
 
 @inlined
-def _two_sum(a: float, b: float) -> tuple[float, float]:
-    """The rounded sum, and exactly what the rounding lost (Knuth)."""
-    total = a + b
-    part = total - a
-    return total, (a - (total - part)) + (b - part)
+def _add(sums: np.ndarray, j: int, value: float) -> None:
+    """Add to ``sums[0, j]``, and to ``sums[1, j]`` exactly what that lost to rounding (Knuth)."""
+    total = sums[0, j] + value
+    part = total - sums[0, j]
+    sums[1, j] += (sums[0, j] - (total - part)) + (value - part)
+    sums[0, j] = total
 
 
 @kernel
@@ -80,23 +65,38 @@ def _apply(
     weights: np.ndarray,
     labels: np.ndarray,
     moves: np.ndarray,
-    parts: np.ndarray,
-    first: int,
-    last: int,
-) -> bool:
+    slabs: np.ndarray,
+    span: int,
+) -> None:
     d = X.shape[1]
     for side in range(2 * len(moves)):
         row, leaving = moves[side >> 1, 0], side & 1
         k = moves[side >> 1, 1] if leaving else labels[row]
-        if first <= k < last:
-            weight = -weights[row] if leaving else weights[row]
+        if k >= 0:
+            sums, weight = (
+                slabs[np.uint32(row) // np.uint32(span), k],
+                (1 - 2 * leaving) * weights[row],
+            )
             for j in range(d):
-                parts[k, 0, j], error = _two_sum(parts[k, 0, j], weight * X[row, j])
-                parts[k, 1, j] += error
-            parts[k, 0, d], error = _two_sum(parts[k, 0, d], weight)
-            parts[k, 1, d] += error
-            parts[k, 0, d + 1] += 1 - 2 * leaving
-    empty = False
-    for k in range(first, last):
-        empty |= parts[k, 0, d + 1] == 0
+                _add(sums, j, weight * X[row, j])
+            _add(sums, d, weight)
+            sums[0, d + 1] += 1 - 2 * leaving
+
+
+@kernel
+def _total(
+    slabs: np.ndarray, sums: np.ndarray, means: np.ndarray, masses: np.ndarray, counts: np.ndarray
+) -> bool:
+    d, empty = means.shape[1], False
+    for k in range(len(means)):
+        for j in range(d + 2):
+            sums[0, j] = sums[1, j] = 0.0
+        for slab in range(len(slabs)):
+            for j in range(d + 2):
+                _add(sums, j, slabs[slab, k, 0, j])
+                sums[1, j] += slabs[slab, k, 1, j]
+        masses[k], counts[k] = sums[0, d] + sums[1, d], sums[0, d + 1]
+        for j in range(d):
+            means[k, j] = (sums[0, j] + sums[1, j]) / masses[k]
+        empty |= counts[k] == 0
     return empty

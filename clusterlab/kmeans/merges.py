@@ -4,25 +4,34 @@ import numpy as np
 
 from clusterlab.machine.compiled import kernel
 from clusterlab.metrics import SQUARED, distance
+from clusterlab.progress import heartbeat
 
 
 def merge_down(centers: np.ndarray, masses: np.ndarray, k: int) -> np.ndarray:
     """K centres. Those of the first K that remain keep their numbers."""
     centers, masses = centers.copy(), masses.copy()
-    _merge(centers, masses, k, np.full(len(centers), -1), np.empty(len(centers)))
+    partners, costs = np.full(len(centers), -1), np.empty(len(centers))
+    while not _merge(centers, masses, k, partners, costs):
+        heartbeat()
     return centers[:k]
 
 
 @kernel
 def _merge(
     centers: np.ndarray, masses: np.ndarray, k: int, partners: np.ndarray, costs: np.ndarray
-) -> None:
+) -> bool:
+    """Returns False if it paused, so that Python can see Ctrl-C. A merged cluster has no mass."""
     count, d = centers.shape
-    for _ in range(count - k):
+    left = work = 0
+    for a in range(count):
+        left += masses[a] > 0
+    for _ in range(left - k):
         kept = -1
         for a in range(count):
             if masses[a] > 0 and partners[a] < 0:
-                costs[a] = np.inf
+                if work > 200_000_000:
+                    return False
+                costs[a], work = np.inf, work + centers.size
                 for b in range(count):
                     if masses[b] > 0 and b != a:
                         share = masses[a] * masses[b] / (masses[a] + masses[b])
@@ -47,3 +56,4 @@ def _merge(
             for j in range(d):
                 centers[a, j] = centers[spare, j]
             spare += 1
+    return True

@@ -9,7 +9,8 @@ kept if it ends lower. A thorough search also crosses its best run with those of
 import numpy as np
 
 from clusterlab.draws import draw
-from clusterlab.kmeans.lloyd import Lloyd, Watcher
+from clusterlab.kmeans.descent import Watcher
+from clusterlab.kmeans.lloyd import Lloyd
 from clusterlab.kmeans.merges import merge_down
 from clusterlab.kmeans.starts import starting_centers
 from clusterlab.kmeans.transfers import border_rows, transfer_points
@@ -107,7 +108,7 @@ def _propose(
     wide = run.widened(homes + (0.05 + 0.95 * stride) * (X[rows] - homes))
     wide.assign()
     wide.descend(1 if _by_transfers(run) else 4)
-    return merge_down(wide.sums.means(), wide.sums.masses, k)
+    return merge_down(wide.sums.means, wide.sums.masses, k)
 
 
 def _try(

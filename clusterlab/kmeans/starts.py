@@ -5,9 +5,9 @@ from functools import partial
 
 import numpy as np
 
-from clusterlab.draws import draw_different, plus_plus
-from clusterlab.kmeans.assignment import Points
-from clusterlab.kmeans.grid import FAR, RIM, Scratch, Snapped, score_within, screen
+from clusterlab.draws import draw_different, plus_plus, plus_plus_tries
+from clusterlab.kmeans.assignment import Workspaces
+from clusterlab.kmeans.grid import FAR, RIM, Points, Snapped, score_within, screen
 from clusterlab.kmeans.lloyd import Problem
 from clusterlab.machine.compiled import kernel
 from clusterlab.machine.lanes import WIDTH, bits_below, greater, lesser, load, lowest_bit
@@ -30,13 +30,13 @@ def starting_centers(problem: Problem, k: int, how: str, rng: np.random.Generato
 
 def seeds(problem: Problem, k: int, rng: np.random.Generator) -> Iterator[tuple[int, np.ndarray]]:
     """Greedy k-means++: each time draw a few rows, and keep the one that lowers SSE most."""
-    (n, d), tries, points = problem.X.shape, 2 + int(np.log(k)), problem.points
+    (n, d), tries, points = problem.X.shape, plus_plus_tries(k), problem.points
     costs = np.full(n, np.inf)
     # No centre that scores at or above a point's limit can lower its cost.
     limits = np.full((-(-n // WIDTH), WIDTH), -FAR, np.int32)
     limits.reshape(-1)[:n] = FAR
     wins = np.empty((tries, len(limits)), np.int64)
-    scratch = Scratch()
+    spaces = Workspaces()
 
     def keep_best(rows: np.ndarray) -> tuple[int, np.ndarray]:
         centers, gains = problem.centers_at(rows), np.zeros((n // _BLOCK + 1, len(rows)))
@@ -44,8 +44,18 @@ def seeds(problem: Problem, k: int, rng: np.random.Generator) -> Iterator[tuple[
         state = points, centers, costs, limits, wins
 
         def job(start: int, stop: int) -> None:
-            space = scratch.for_screening(start, snapped)
-            _try_centers(*state, snapped, problem.every_row, *space, gains, start, stop)
+            space = spaces[start, *snapped.pairs.shape]
+            _try_centers(
+                *state,
+                snapped,
+                problem.every_row,
+                space.tile,
+                space.nearby,
+                space.scores,
+                gains,
+                start,
+                stop,
+            )
 
         spread(job, n, n * (8 + 2 * d), _BLOCK)
         winner = int(gains.sum(axis=0).argmax())
@@ -53,7 +63,7 @@ def seeds(problem: Problem, k: int, rng: np.random.Generator) -> Iterator[tuple[
         heartbeat()
         return rows[winner], costs
 
-    return plus_plus(rng, problem.weights, k, tries, keep_best)
+    return plus_plus(rng, problem.weights, k, keep_best)
 
 
 @kernel
@@ -66,6 +76,7 @@ def _try_centers(
     snapped: Snapped,
     every_row: np.ndarray,
     tile: np.ndarray,
+    every_center: np.ndarray,
     scores: np.ndarray,
     gains: np.ndarray,
     start: int,
@@ -74,7 +85,7 @@ def _try_centers(
     """Add up what each centre would gain, and mark in ``wins`` the points it might take."""
     for first in range(start, stop, WIDTH):
         fill_tile(tile, points.pairs, every_row, first, stop)
-        screen(tile, snapped, scores)
+        screen(tile, snapped, every_center, len(centers), scores)
         for k in range(len(centers)):
             maybe = wins[k, first // WIDTH] = bits_below(
                 load(scores, k), load(limits, first // WIDTH)

@@ -30,11 +30,13 @@ class _AnyMetric(Lloyd):
         super().__init__(problem, centers)
         self.metric, self._seen = metric, set[bytes]()
 
-    def find_nearest(self) -> np.ndarray:
+    def relabel(self) -> tuple[bool, bool]:
         self.metric.check(self.centers, "the centres")
         before, self.labels = self.labels, self.metric.nearest(self.problem.X, self.centers)[0]
         rows = np.flatnonzero(before != self.labels)
-        return np.column_stack([rows, before[rows]]).astype(np.int32)
+        return len(rows) > 0, self.account_for(
+            np.column_stack([rows, before[rows]]).astype(np.int32)
+        )
 
     def errors(self) -> np.ndarray:
         return self.metric.to_own_center(self.problem.X, self.centers, self.labels)
@@ -98,7 +100,9 @@ def kmeans_steps(
     check_count(max_iter, "max_iter")
     if check_choice(search, "search", ("none", "standard", "thorough")) != "none" and not euclidean:
         raise ValueError("search= lowers SSE, so it needs metric='euclidean'.")
-    centers = None if isinstance(init, Integral | float) else as_centers(init, points, "init")
+    centers = (
+        None if isinstance(init, Integral | float) else as_centers(init, points.shape[1], "init")
+    )
     k = check_k(init if centers is None else len(centers), len(points))
     require_distinct(points, k)
 

@@ -10,7 +10,7 @@ import numpy as np
 from clusterlab.kmeans.lloyd import Lloyd
 from clusterlab.machine.compiled import kernel
 from clusterlab.machine.lanes import WIDTH, bits_below, load, lowest_bit, store
-from clusterlab.metrics import SQUARED, tile_distances
+from clusterlab.metrics import SQUARED, new_tile, tile_distances
 from clusterlab.progress import heartbeat
 
 _SWEEPS = 30
@@ -19,8 +19,7 @@ _WORK_A_CALL = 1e9  # Python sees Ctrl-C only between calls.
 
 def border_rows(run: Lloyd) -> np.ndarray:
     """The rows so near a border that the rule might move them."""
-    run.margins.fill(0.0)  # Fresh margins, so that the choice does not depend on past pruning.
-    run.relabel()
+    run.measure_everything()  # The choice must not depend on past pruning.
     pull = run.problem.weights / run.sums.masses.min()
     return np.flatnonzero(run.margins < 2 * pull * np.sqrt(run.errors())).astype(np.int32)
 
@@ -29,12 +28,12 @@ def transfer_points(run: Lloyd, rows: np.ndarray) -> bool:
     """Apply the rule to ``rows`` until none moves, and update. Returns whether any moved."""
     (k, d), problem = run.centers.shape, run.problem
     groups = -(-k // WIDTH)
-    squared, tiles = run.scratch["squared", groups], run.scratch["means", groups * (d + 1)]
-    tiles, moves = tiles.reshape(groups, d + 1, WIDTH), np.empty((len(rows), 2), np.int32)
+    space, moves = new_tile(groups * (d + 2)), np.empty((len(rows), 2), np.int32)
+    squared, tiles = space[:groups], space[groups:].reshape(groups, d + 1, WIDTH)
     size, moved = max(1, int(_WORK_A_CALL / (_SWEEPS * 6 * groups * (d + 1)))), 0
     for start in range(0, len(rows), size):
         part, sums = rows[start : start + size], run.sums
-        state = problem.X, problem.weights, sums.means(), sums.masses, sums.counts.copy()
+        state = problem.X, problem.weights, sums.means, sums.masses, sums.counts.copy()
         count = _sweep(*state, part, run.labels, run.margins, tiles, squared, moves)
         run.account_for(moves[:count])
         moved += count

@@ -88,7 +88,7 @@ class KMedoids(Partitioner):
         if not self._start_is_given:
             init: Any = check_choice(self.init, "init", ("k-means++", "random", "build"))
         elif np.ndim(self.init) == 2 and not metric.precomputed:
-            metric.check(init := as_centers(self.init, X, "init", k), "init")
+            metric.check(init := as_centers(self.init, X.shape[1], "init", k), "init")
         else:
             init = as_row_numbers(self.init, len(X), "init", k)
         if self.sample_size not in ("auto", None):

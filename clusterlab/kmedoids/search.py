@@ -18,7 +18,7 @@ def improve(run: Run, effort: str, max_iter: int, rng: np.random.Generator) -> R
     if k == 1:  # The descent has already tried every row.
         return run
     affordable = max(_FEWEST, int(_WORK / (run.tiles * run.tile_work)))
-    trials = _EFFORT[effort] * min(20 + 2 * min(k, 120), affordable)
+    trials = _EFFORT[effort] * min(20 + 2 * min(k, 100), affordable)
     with Progress("Searching", trials) as progress:
         for _ in range(trials):
             if run.cost == 0:

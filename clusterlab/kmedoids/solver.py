@@ -9,7 +9,6 @@ from clusterlab.estimator import Outcome, Restart
 from clusterlab.kmedoids.run import Run, make_space
 from clusterlab.kmedoids.search import improve
 from clusterlab.kmedoids.starts import starting_medoids
-from clusterlab.kmedoids.swaps import Space
 from clusterlab.machine.lanes import WIDTH
 from clusterlab.rows import merge_equal_rows
 
@@ -85,7 +84,7 @@ class MedoidSolver:
             run = prove(run, self.max_iter)
         medoids = self.rows[run.medoids]
         if self.sample_size and metric.code is not None and run.converged:
-            medoids = self._polish(medoids, run)
+            medoids = self._polish(run)
         medoids, labels, costs = self._label(medoids)
         cost, centers = float((costs * self.weights).sum()), metric.centers_at(X, medoids)
         return Restart(cost, None, run.n_iter, run.converged, start, centers), labels, medoids
@@ -95,19 +94,30 @@ class MedoidSolver:
         centers = self.metric.centers_at(self.X, given) if given.ndim == 1 else given
         return self.metric.table(self.X, centers)[self.rows].argmin(axis=0)
 
-    def _polish(self, medoids: np.ndarray, sampled: Run) -> np.ndarray:
-        """Price, against every row, the rows nearest each medoid and those served worst."""
-        space = make_space(self.metric, self.X[self.distinct], self.masses)
-        sorter = self.distinct.argsort()
-        run = Run(space, sorter[self.distinct.searchsorted(medoids, sorter=sorter)])
+    def _polish(self, sampled: Run) -> np.ndarray:
+        """Price a short list of candidates against every row, and return the medoids' rows."""
+        metric, X = self.metric, self.X
+        medoids = self.rows[sampled.medoids]
+        # Rows that lie cluster by cluster in memory are read several times faster.
+        order = metric.nearest(X, metric.centers_at(X, medoids))[0][self.distinct].argsort(
+            kind="stable"
+        )
+        rows, position = self.distinct[order], np.empty(len(X), np.intp)
+        position[rows] = np.arange(len(rows))
+        run = Run(make_space(metric, X[rows], self.masses[order]), position[medoids])
+        # Each region's best candidate on the sample may be the better choice on all the rows.
+        best = [
+            tile * WIDTH + sampled.prices(tile).min(axis=0).argmin()
+            for tile in range(sampled.tiles)
+        ]
         for _ in range(self.max_iter):
-            before = run.cost
-            run.space = space._replace(candidates=_shortlist(run, space))
+            before, shortlist = run.cost, np.append(_shortlist(run), position[self.rows[best]])
+            run.space = run.space._replace(candidates=shortlist)
             run.descend(self.max_iter, np.arange(run.tiles))
             if run.cost > before * (1 - 1e-4):
                 break
         sampled.converged, sampled.n_iter = run.converged, max(sampled.n_iter, run.n_iter)
-        return self.distinct[run.medoids]
+        return rows[run.medoids]
 
     def _label(self, medoids: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
         """Label every row. Drawn starts are numbered in the order of their first sorted rows."""
@@ -123,11 +133,12 @@ class MedoidSolver:
             medoids = medoids[order]  # A tied row may now change sides, so label again.
 
 
-def _shortlist(run: Run, space: Space) -> np.ndarray:
+def _shortlist(run: Run) -> np.ndarray:
+    """The rows nearest to each medoid, and those served worst."""
     state, tiles = run.state, []
     for members in np.split(state.members, state.starts[1:-1]):
         tiles.append(np.resize(members[_least(state.first[members], 2 * WIDTH)], 2 * WIDTH))
-    return np.concatenate([*tiles, _least(-state.first * space.weights, 2 * WIDTH)])
+    return np.concatenate([*tiles, _least(-state.first * run.space.weights, 2 * WIDTH)])
 
 
 def _least(values: np.ndarray, count: int) -> np.ndarray:

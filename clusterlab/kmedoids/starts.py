@@ -24,10 +24,12 @@ def seeds(space: Space, k: int, rng: np.random.Generator) -> Iterator[tuple[int,
     costs = np.full(len(space.data), np.inf)
 
     def keep(rows: np.ndarray) -> tuple[int, np.ndarray]:
-        np.minimum(costs, distances_to(space, rows)[:, 0], out=costs)
-        return int(rows[0]), costs * space.weights
+        lowered = np.minimum(distances_to(space, rows).T * space.weights, costs, order="C")
+        winner = lowered.sum(axis=1).argmin()
+        costs[:] = lowered[winner]
+        return int(rows[winner]), costs
 
-    return plus_plus(rng, space.weights, k, 1, keep)
+    return plus_plus(rng, space.weights, k, keep)
 
 
 def build(space: Space, k: int) -> np.ndarray:

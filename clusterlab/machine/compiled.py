@@ -2,12 +2,15 @@
 
 import sys
 from collections.abc import Callable
+from contextlib import suppress
+from copy import copy
 from functools import partial
 from typing import Any
 
 import numpy as np
 from numba import njit
 from numba.core import event
+from numba.core.caching import FunctionCache
 
 from clusterlab.progress import quiet
 
@@ -16,12 +19,21 @@ from clusterlab.progress import quiet
 _compile: Any = partial(njit, nogil=True, error_model="numpy", _nrt=False, no_cfunc_wrapper=True)
 
 
+class _QuickCache(FunctionCache):
+    """Loads a kernel without first importing all of Numba's compiler, a fifth of a second."""
+
+    def load_overload(self, sig: Any, target_context: Any) -> Any:
+        loader = copy(target_context)
+        loader.refresh = lambda: None
+        return super().load_overload(sig, loader)
+
+
 def kernel(function: Callable[..., Any]) -> Any:
     """Compile a function that Python calls, and keep the result on disk."""
-    try:
-        return _compile(function, cache=True)
-    except RuntimeError:  # Neither the package's folder nor the user's cache is writable.
-        return _compile(function)
+    compiled = _compile(function)
+    with suppress(RuntimeError):  # Neither the package's folder nor the user's cache is writable.
+        compiled._cache = _QuickCache(function)
+    return compiled
 
 
 def inlined(function: Callable[..., Any]) -> Any:

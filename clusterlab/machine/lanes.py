@@ -109,6 +109,12 @@ def repeated(_: Any, number: Any) -> Any:
 
 
 @intrinsic
+def as_floats(_: Any, lanes: Any) -> Any:
+    floats = ir.VectorType(ir.DoubleType(), WIDTH)
+    return Lanes(types.float64)(lanes), lambda _, ll, __, values: ll.sitofp(values[0], floats)
+
+
+@intrinsic
 def magnitude(_: Any, a: Any) -> Any:
     return _common(a)(a), _float_function("fabs")
 
@@ -187,6 +193,24 @@ def store(_: Any, table: Any, row: Any, lanes: Any) -> Any:
         builder.store(values[2], builder.bitcast(address, values[2].type.as_pointer()), align=4)
 
     return types.void(table, types.intp, lanes), lower
+
+
+@intrinsic
+def prefetch(_: Any, table: Any, row: Any) -> Any:
+    """Start bringing a row into the second-level cache."""
+
+    def lower(context: Any, builder: Any, signature: Any, values: Any) -> None:
+        size = cgutils.intp_t
+        width = builder.extract_value(
+            context.make_array(table)(context, builder, values[0]).shape, 1
+        )
+        with cgutils.for_range_slice(
+            builder, size(0), width, size(512 // table.dtype.bitwidth)
+        ) as (j, _):
+            address = _address(context, builder, table, *values, j)
+            _call(builder, "llvm.prefetch.p0", ir.VoidType(), address, _INT(0), _INT(2), _INT(1))
+
+    return types.void(table, types.intp), lower
 
 
 @intrinsic

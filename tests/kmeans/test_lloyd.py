@@ -1,4 +1,5 @@
-from itertools import pairwise
+import warnings
+from itertools import islice, pairwise
 
 import numpy as np
 import pytest
@@ -53,6 +54,19 @@ def test_predict_is_exact_on_data_unlike_the_training_set(kind):
     X = oracles.awkward(kind, 2000, 4, 1)
     expected = oracles.squared_table(X, model.cluster_centers_).argmin(axis=1)
     assert_array_equal(model.predict(X), expected)
+
+
+@pytest.mark.parametrize("kind", AWKWARD)
+@pytest.mark.parametrize(("d", "k"), [(2, 40), (12, 17)])
+def test_large_fits_have_the_bits_of_plain_numpy(kind, d, k):
+    # Large enough for threads, several slabs of sums, and skipping far centres.
+    X = oracles.awkward(kind, 50_000, d, 0)
+    *_, (centers, labels) = islice(oracles.lloyd(X, X[:k]), 7)
+    with warnings.catch_warnings(action="ignore"):
+        model = cl.KMeans(init=X[:k], max_iter=6).fit(X)
+    assert_array_equal(model.labels_, labels)
+    assert_array_equal(model.cluster_centers_, centers)
+    assert_array_equal(model.predict(X), labels)
 
 
 def test_bounds_skip_most_points_and_never_one_that_moves():
@@ -121,4 +135,5 @@ def test_a_mean_is_unharmed_by_a_huge_value_passing_through():
     sums = Sums.of(X, np.ones(4), labels, 2)
     labels[3] = 1
     sums.apply(X, np.ones(4), labels, np.array([[3, 0]], np.int32))
-    assert_allclose(sums.means(), [[0.3], [1e18]], rtol=1e-15)
+    sums.total()
+    assert_allclose(sums.means, [[0.3], [1e18]], rtol=1e-15)

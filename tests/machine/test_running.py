@@ -87,8 +87,16 @@ def run_a_copy(tmp_path):
 
 
 def test_only_the_first_process_compiles_and_it_says_so(run_a_copy):
-    first, second = (run_a_copy("cl.distance_table([[0]], [[1]])") for _ in range(2))
-    assert (first.stderr.count("compiling"), second.stderr) == (1, "")
+    # Every kernel runs, so each must load from the cache without Numba's compiler.
+    code = (
+        "import numpy; X = numpy.random.default_rng(0).random((99, 3)); "
+        "fits = [each(4, select='q', random_state=0).fit(X) for each in (cl.KMeans, cl.KMedoids)]; "
+        "print([fit.inertia_ for fit in fits])"
+    )
+    first, second = run_a_copy(code), run_a_copy(code)
+    assert first.stderr.count("compiling") == 1
+    assert "compiling" not in second.stderr
+    assert first.stdout == second.stdout
 
 
 def test_with_nowhere_to_write_and_a_plain_processor(run_a_copy, tmp_path):
