@@ -166,7 +166,7 @@ class StartMap(LiveExhibit):
 
     def __init__(self, X: Any, fixed_centers: Any) -> None:
         self._X = X = _flat_points(X, "start_map")
-        self._fixed = as_centers(fixed_centers, X, "fixed_centers")
+        self._fixed = as_centers(fixed_centers, X.shape[1], "fixed_centers")
         self._plane = plane = Plane(X, self._fixed)
         rows, columns = np.mgrid[: plane.height // MAP_CELL, : -(-WIDTH // MAP_CELL)]
         self._columns = columns.shape[1]

@@ -117,7 +117,7 @@ def clusters(
     """
     points = as_points(X)
     codes, names = _label_codes(labels, len(points)), checked_names(names, len(points))
-    centers = points[:0] if centers is None else as_centers(centers, points, "centers")
+    centers = points[:0] if centers is None else as_centers(centers, points.shape[1], "centers")
     plane = Plane(points, centers)
     if (regions or paths) and not len(centers):
         raise ValueError("regions= and paths= need the centers.")
