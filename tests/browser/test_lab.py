@@ -10,6 +10,7 @@ import nbformat
 import pytest
 from playwright.sync_api import expect
 
+from tests.servers import wait_until_listening
 from tools.notebooks import KERNEL_ENVIRONMENT, refresh
 
 CELLS = [
@@ -57,6 +58,7 @@ def lab(browser, tmp_path_factory):
             assert server.poll() is None and time.monotonic() < deadline, log.read_text()
             time.sleep(0.1)
         info = json.loads(next(home.glob("JUPYTER_RUNTIME_DIR/jpserver-*.json")).read_text())
+        wait_until_listening(info["port"])
         yield lambda name: f"{info['url']}lab/tree/{name}.ipynb?token={info['token']}&reset"
     finally:
         server.terminate()

@@ -16,6 +16,7 @@ from urllib.request import ProxyHandler, build_opener
 import pytest
 from uv import find_uv_bin
 
+from tests.servers import wait_until_listening
 from tools.notebooks import COURSE, ROOT
 
 UV = find_uv_bin()
@@ -133,6 +134,7 @@ def test_lab_opens_on_a_trusted_first_lesson(reader, tmp_path):
         try:
             address = next((line for line in lab.stderr if f"127.0.0.1:{port}" in line), "")
             assert f"/lab/tree/{COURSE[0].name}" in address
+            wait_until_listening(port)
             url = f"http://127.0.0.1:{port}/api/contents/{COURSE[0].name}?token=secret"
             with build_opener(ProxyHandler({})).open(url, timeout=60) as reply:
                 cells = json.load(reply)["content"]["cells"]
