@@ -1,6 +1,7 @@
 """Time several libraries on one piece of work, each in a process of its own."""
 
 import multiprocessing
+import os
 import resource
 import statistics
 import sys
@@ -74,6 +75,7 @@ def _measure(
 ) -> Result:
     """The median time, and how far the first run raised the resident memory."""
     warnings.simplefilter("ignore")
+    os.environ["CLUSTERLAB_QUIET"] = "1"
     # Arrays come through a file, since unpickling them would itself set the peak.
     inputs = tuple(np.load(value) if isinstance(value, Path) else value for value in inputs)
     contender(*map(_a_little, inputs))

@@ -32,7 +32,7 @@ def write(name: str, races: list[Race]) -> None:
     if name == "start":
         mean = statistics.geometric_mean(race.ratio for race in races if race.ratio)
         lines.append(f"| **geometric mean** | | | **{mean:.2f}×** |")
-    page = _section(name).sub("\n".join(lines) + "\n\n", PAGE.read_text("utf-8"))
+    page = _section(name).sub("\n".join(lines) + "\n\n", PAGE.read_text("utf-8"), count=1)
     PAGE.write_text(page, "utf-8")
     _chart(page)
 

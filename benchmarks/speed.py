@@ -53,15 +53,19 @@ def from_a_start() -> Iterator[Race]:
             yield race(f"{name}, {dtype}", FROM_A_START, sse, *inputs)
 
 
+def _ten_seeds(module: str, X: np.ndarray, k: int, **settings: Any) -> list[float]:
+    """One seed would only show whose start happened to need fewer rounds."""
+    return [kmeans(module, X, k, seed, **settings).inertia_ for seed in range(10)]
+
+
 def small_data() -> Iterator[Race]:
     for name, k in ("iris", 3), ("digits", 10):
         X = getattr(datasets, f"load_{name}")().data
         for runs in 1, 100:
-            peers = {
-                name: partial(kmeans, path, n_init=runs) for name, path in SCIKIT_LEARNS.items()
-            }
-            ours = partial(DEFAULT, n_init=runs, search="none")
-            yield race(f"{name}, K {k}, n_init={runs}", {OURS: ours, **peers}, sse, X, k)
+            calls = {OURS: partial(_ten_seeds, OURS, n_init=runs, search="none")}
+            for peer, module in SCIKIT_LEARNS.items():
+                calls[peer] = partial(_ten_seeds, module, n_init=runs)
+            yield race(f"{name}, K {k}, n_init={runs}", calls, mean, X, k)
 
 
 def default_on_large() -> Iterator[Race]:
@@ -162,7 +166,7 @@ def start_up() -> Iterator[Race]:
         for estimator in "KMeans", "KMedoids":
             first = Result(OURS, process(OURS, estimator), None)
             yield Race(f"first {estimator} fit after installing", [first])
-        pairs = [(process(OURS), process("sklearn.cluster")) for _ in range(9)]
+        pairs = [(process(OURS), process("sklearn.cluster")) for _ in range(21)]
     ours, theirs = map(statistics.median, zip(*pairs, strict=True))
     results = [Result(OURS, ours, None), Result("scikit-learn", theirs, None)]
     yield Race("a later process: import and fit", results)

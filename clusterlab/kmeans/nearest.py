@@ -14,7 +14,7 @@ def nearest_centers(X: np.ndarray, centers: np.ndarray) -> np.ndarray:
     """The labels that the assignment step gives, a cache-sized block at a time."""
     (n, d), k = X.shape, len(centers)
     grid, centers, labels = Grid(X), read_only(centers), np.zeros(n, np.int32)
-    snapped, size = grid.snap(centers, -1.0), min(n, max(32, 250_000 // (2 * d + 9)))
+    snapped, size = grid.snap(centers, -1.0), min(n, 2**14, max(32, 750_000 // (2 * d + 9)))
     unused, wear = read_only(np.empty(0)), np.full(k, np.inf)
 
     def job(start: int, stop: int) -> None:
