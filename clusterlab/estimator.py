@@ -113,6 +113,13 @@ class Partitioner(ClassNamePrefixFeaturesOutMixin, TransformerMixin, ClusterMixi
 
     def fit(self, X: Any, y: Any = None, sample_weight: Any = None) -> Self:
         """Cluster the rows of X. A row of weight w counts as w rows; ``y`` is ignored."""
+        self._fit(X, sample_weight)
+        if not self.converged_:
+            message = f"The fit was still changing at max_iter={self.max_iter}. Raise max_iter."
+            warnings.warn(message, ConvergenceWarning, stacklevel=2)
+        return self
+
+    def _fit(self, X: Any, sample_weight: Any) -> None:
         points, rng = as_points(X), as_generator(self.random_state)
         weights = as_weights(sample_weight, len(points))
         k = check_k(self._asked_k() or count_distinct(points[weights > 0], 8), len(points))
@@ -123,7 +130,7 @@ class Partitioner(ClassNamePrefixFeaturesOutMixin, TransformerMixin, ClusterMixi
                 solve, q_sample_size = _with_q(solve, self.q_over, metric, points, weights, rng)
             best = self._best_restart(solve, count, rng, progress)
         self.sample_size_, self.q_sample_size_ = sample_size, q_sample_size
-        return self._finish(X if hasattr(X, "columns") else points, metric, best)
+        self._finish(X if hasattr(X, "columns") else points, metric, best)
 
     def _best_restart(
         self, solve: Solver, count: int, rng: np.random.Generator, progress: Progress
@@ -143,17 +150,13 @@ class Partitioner(ClassNamePrefixFeaturesOutMixin, TransformerMixin, ClusterMixi
         self.restarts_, self.best_restart_ = restarts, position
         return best
 
-    def _finish(self, X: Any, metric: Metric, best: Outcome) -> Self:
+    def _finish(self, X: Any, metric: Metric, best: Outcome) -> None:
         validate_data(self, X, skip_check_array=True)
         self._metric, (winner, self.labels_, medoids) = metric, best
         self.cluster_centers_ = winner.centers.copy() if winner.centers.ndim == 2 else None
         self.inertia_, self.n_iter_, self.converged_ = winner.cost, winner.n_iter, winner.converged
         if medoids is not None:
             self.medoid_indices_ = medoids
-        if not winner.converged:
-            message = f"The fit was still changing at max_iter={self.max_iter}. Raise max_iter."
-            warnings.warn(message, ConvergenceWarning, stacklevel=3)
-        return self
 
     def _check_columns(self, X: Any) -> None:
         check_is_fitted(self)

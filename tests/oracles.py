@@ -50,9 +50,15 @@ def table(X, Y, metric, **options):
     return cdist(X, Y, "cityblock" if metric == "manhattan" else metric, **options)
 
 
+def mean(values):
+    """Rounded once, as if worked out in fractions."""
+    rough = math.fsum(values) / len(values)
+    return rough + math.fsum([*values, *[-rough] * len(values)]) / len(values)
+
+
 def means(X, labels, k):
     groups = [X[labels == label] for label in range(k)]
-    return np.array([[math.fsum(values) / len(group) for values in group.T] for group in groups])
+    return np.array([[mean(values) for values in group.T.tolist()] for group in groups])
 
 
 def lloyd(X, centers):

@@ -68,6 +68,19 @@ def test_float32_is_summed_in_float64():
 
 
 @both
+def test_equal_rows_are_their_own_centre(estimator):
+    model = estimator(2).fit(column(*[0.1] * 3, *[0.7] * 7))
+    assert (model.cluster_centers_.tolist(), model.inertia_) == ([[0.1], [0.7]], 0)
+
+
+@both
+@pytest.mark.parametrize("seed", range(10))
+def test_points_one_float_apart_converge(estimator, seed):
+    X = 1e16 + 2.0 * np.random.default_rng(seed).integers(0, 9, (5000, 2))
+    assert estimator(4, max_iter=200, random_state=seed).fit(X).converged_
+
+
+@both
 def test_zero_weight_is_absence(estimator):
     X, weights = np.vstack([S, [1000]]), [1] * 6 + [0]
     model = estimator(init=column(0, 900)).fit(X, sample_weight=weights)
@@ -138,8 +151,9 @@ def test_the_same_partition_gets_the_same_labels(estimator):
 
 @both
 def test_max_iter_is_reported(estimator):
-    with pytest.warns(ConvergenceWarning, match="max_iter=1"):
+    with pytest.warns(ConvergenceWarning, match="max_iter=1") as caught:
         model = estimator(9, max_iter=1, random_state=0).fit(oracles.blobs(500, 2, 3))
+    assert caught[0].filename == __file__
     assert (model.converged_, model.n_iter_) == (False, 1)
 
 

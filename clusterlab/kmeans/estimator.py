@@ -24,6 +24,9 @@ if TYPE_CHECKING:
 class KMeans(Partitioner):
     """K-means that runs until no label changes, then searches for a better optimum.
 
+    X may be a Dask array, which is never gathered: starts and restarts use a sample, the winner
+    descends on all the blocks, and ``labels_`` is a Dask array.
+
     Parameters
     ----------
     n_clusters
@@ -112,14 +115,10 @@ class KMeans(Partitioner):
     def _costs(self, X: np.ndarray) -> np.ndarray:
         return squared_errors(X, self._fitted_centers())
 
-    def fit(self, X: Any, y: Any = None, sample_weight: Any = None) -> Self:
-        """Cluster the rows of X. A row of weight w counts as w rows; ``y`` is ignored.
-
-        A Dask array is never gathered: starts and restarts use a sample, the winner descends on
-        all the blocks, and ``labels_`` is a Dask array.
-        """
+    def _fit(self, X: Any, sample_weight: Any) -> None:
         if not is_dask_array(X):
-            return super().fit(X, sample_weight=sample_weight)
+            super()._fit(X, sample_weight)
+            return
         from clusterlab.kmeans.blocks import BlockLloyd, Blocks
 
         blocks, rng = Blocks(X, sample_weight), as_generator(self.random_state)
@@ -139,7 +138,7 @@ class KMeans(Partitioner):
         self.sample_size_ = len(pilot.labels_) if pilot else None
         self.q_sample_size_ = pilot and pilot.q_sample_size_
         labels = blocks.lazily(partial(nearest_centers, centers=run.centers), np.int32)
-        return self._finish(blocks.X, Metric("euclidean"), (whole, labels, None))
+        self._finish(blocks.X, Metric("euclidean"), (whole, labels, None))
 
     def _start_for(
         self, blocks: "Blocks", rng: np.random.Generator

@@ -7,6 +7,7 @@ rounding error, so that no error builds up as points come and go.
 import numpy as np
 
 from clusterlab.machine.compiled import inlined, kernel, read_only
+from clusterlab.machine.lanes import multiply_add
 
 
 class Sums:
@@ -97,6 +98,9 @@ def _total(
                 sums[1, j] += slabs[slab, k, 1, j]
         masses[k], counts[k] = sums[0, d] + sums[1, d], sums[0, d + 1]
         for j in range(d):
-            means[k, j] = (sums[0, j] + sums[1, j]) / masses[k]
+            # Rounding twice would miss the nearest float, and then an update could raise SSE.
+            rough = (sums[0, j] + sums[1, j]) / masses[k]
+            rest = multiply_add(-rough, masses[k], sums[0, j]) + sums[1, j]
+            means[k, j] = rough + rest / masses[k]
         empty |= counts[k] == 0
     return empty

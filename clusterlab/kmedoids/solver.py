@@ -85,7 +85,7 @@ class MedoidSolver:
         medoids = self.rows[run.medoids]
         if self.sample_size and metric.code is not None and run.converged:
             medoids = self._polish(run)
-        medoids, labels, costs = self._label(medoids)
+        medoids, labels, costs = self._label(medoids, run.converged)
         cost, centers = float((costs * self.weights).sum()), metric.centers_at(X, medoids)
         return Restart(cost, None, run.n_iter, run.converged, start, centers), labels, medoids
 
@@ -119,13 +119,16 @@ class MedoidSolver:
         sampled.converged, sampled.n_iter = run.converged, max(sampled.n_iter, run.n_iter)
         return rows[run.medoids]
 
-    def _label(self, medoids: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    def _label(
+        self, medoids: np.ndarray, converged: bool
+    ) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
         """Label every row. Drawn starts are numbered in the order of their first sorted rows."""
         while True:
             labels, costs = self.metric.nearest(self.X, self.metric.centers_at(self.X, medoids))
             firsts = np.full(self.k, len(labels))
             np.minimum.at(firsts, labels[self.distinct], np.arange(len(self.distinct)))
-            if (found := np.count_nonzero(firsts < len(labels))) < self.k and not costs.any():
+            # Swaps would have found work for an idle medoid, if there were any.
+            if (found := np.count_nonzero(firsts < len(labels))) < self.k and converged:
                 raise too_few_distinct(self.k, found)
             order = firsts.argsort(kind="stable")
             if not isinstance(self.init, str) or (np.diff(order) == 1).all():

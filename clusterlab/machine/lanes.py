@@ -125,6 +125,12 @@ def root(_: Any, a: Any) -> Any:
 
 
 @intrinsic
+def multiply_add(_: Any, a: Any, b: Any, c: Any) -> Any:
+    """``a * b + c`` for scalars, rounded only once."""
+    return types.float64(a, b, c), _lowering(lambda ll, a, b, c: ll.fma(a, b, c))
+
+
+@intrinsic
 def lesser(_: Any, a: Any, b: Any) -> Any:
     return _common(a, b)(a, b), _lowering(lambda ll, a, b: ll.select(_less(ll, a, b), a, b))
 

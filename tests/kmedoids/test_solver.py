@@ -144,3 +144,9 @@ def test_many_rows_need_no_matrix_and_a_rare_far_cluster_is_found():
 def test_a_matrix_that_cannot_fit_is_refused_with_its_size():
     with pytest.raises(MemoryError, match=r"8,000\.0 GB"):
         cl.KMedoids(2, "canberra", sample_size=None).fit(np.arange(1e6)[:, None])
+
+
+def test_a_weightless_row_does_not_count_as_distinct_in_a_matrix():
+    D = oracles.table(*[oracles.column(3, 3, 8)] * 2, "manhattan")
+    with pytest.raises(ValueError, match="only 1 distinct"):
+        cl.KMedoids(2, "precomputed").fit(D, sample_weight=[1, 1, 0])
