@@ -99,10 +99,7 @@ class Metric:
 
     def blocks(self, n: int, width: int) -> Iterator[slice]:
         """Ranges of rows small enough to hold in memory and to interrupt."""
-        size = max(1, 2 ** (16 if callable(self.name) else 21) // width)
-        for start in range(0, n, size):
-            yield slice(start, min(start + size, n))
-            heartbeat()
+        return row_blocks(n, max(1, 2 ** (16 if callable(self.name) else 21) // width))
 
     def nearest(self, X: np.ndarray, centers: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """Each row's nearest centre (the first, in a tie) and its distance."""
@@ -139,6 +136,12 @@ class Metric:
                 f"{centers[center]}; a distance must be finite and not negative."
             )
         return np.maximum(table, 0.0, out=table)
+
+
+def row_blocks(n: int, size: int) -> Iterator[slice]:
+    for start in range(0, n, size):
+        yield slice(start, min(start + size, n))
+        heartbeat()
 
 
 def _minkowski(X: np.ndarray, centers: np.ndarray, p: float) -> np.ndarray:

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from clusterlab.distances import Metric
+from clusterlab.distances import Metric, row_blocks
 from clusterlab.machine.compiled import kernel, read_only
 from clusterlab.machine.lanes import WIDTH, repeated, store
 from clusterlab.machine.threads import spread
@@ -22,7 +22,7 @@ def pair_sums(
     # A block's sums stay small, and it is never so long that the bar stands still.
     size = WIDTH * max(1, min(2**13 // len(masses), 2**28 // X.size))
     with Progress("Distances between all pairs", n) as progress:
-        blocks = metric.blocks(n, n) if metric.code is None else _slices(n, size)
+        blocks = metric.blocks(n, n) if metric.code is None else row_blocks(n, size)
         for block in blocks:
             rows = order[block]
             if metric.code is None:
@@ -38,10 +38,6 @@ def pair_sums(
             nearest[rows] = means.min(axis=1)
             progress.advance(len(rows))
     return own, others, nearest
-
-
-def _slices(n: int, size: int) -> list[slice]:
-    return [slice(start, min(start + size, n)) for start in range(0, n, size)]
 
 
 def _compiled_sums(

@@ -62,11 +62,13 @@ class Search:
         (n, d), k = self.best.problem.X.shape, len(self.best.centers)
         patience, failures = int(min(12 + 3 * k, 70, 14 + 4e5 / (n * (d + 16)) * (1 + k / 20))), 0
         with Progress("Trials", 2 * patience) as progress:
-            while failures < patience and progress.done < 2 * patience:
+            for _ in range(2 * patience):
                 before = self.cost
                 self.offer(_propose(self.best, self.errors, self.most_added, self.rng))
                 failures = 0 if self.cost < before * (1 - _ROUGHLY) else failures + 1
                 progress.advance()
+                if failures == patience:
+                    break
 
     def offer(self, centers: np.ndarray) -> None:
         """Descend from these centres, and keep the result if it is the best."""
