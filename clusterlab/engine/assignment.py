@@ -4,8 +4,9 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from clusterlab.engine.compiler import aligned, inlined, kernel
+from clusterlab.engine.compiler import inlined
 from clusterlab.engine.formulas import in_tiles, prefetch_row, squared_distance
+from clusterlab.engine.handover import Part, parallel
 from clusterlab.engine.screening import (
     CLIPPED,
     Centers,
@@ -35,10 +36,11 @@ from clusterlab.engine.simd import (
     root,
     store,
 )
-from clusterlab.engine.threads import in_parallel
+from clusterlab.engine.threads import Parts
 
 _ROUNDING = 1e-9  # Far more than float64 can lose from a distance.
-_BLOCK_BYTES = 500_000  # Tiles that are used once stay in the second-level cache.
+_NO_DISCOUNTS = np.empty(0)
+_BLOCK_BYTES = 2_000_000  # Tiles that are used once stay in the cache.
 
 
 class Scratch(NamedTuple):
@@ -64,26 +66,29 @@ class Bounds(NamedTuple):
 
 
 class Ranks(NamedTuple):
-    """What an assignment finds, shape (tiles, 32). The last two have no rows unless wanted."""
+    """What else an assignment can find, shape (tiles, 32). Without rows, it does not look."""
 
-    labels: np.ndarray
+    discounts: np.ndarray  # (K,) given: what each other centre's squared distance is multiplied by
     runners_up: np.ndarray
-    closeness: np.ndarray  # at least the distance to the nearest centre over that to the next
+    closeness: np.ndarray  # about the distance to the nearest centre over that to the runner-up
 
 
 def real_type(grid: Grid) -> Any:
     return np.float32 if grid.slack else np.float64
 
 
-def new_scratch(k: int, grid: Grid) -> Scratch:
-    squares = aligned((k, LANES), np.int32 if grid.slack else np.float64)
-    return Scratch(np.empty(k, np.intp), squares, np.empty(LANES, real_type(grid)), np.zeros(k + 8))
+def new_scratch(parts: Parts, k: int, grid: Grid) -> Scratch:
+    return Scratch(
+        parts.scratch((k,), np.intp),
+        parts.scratch((k, LANES), np.int32 if grid.slack else np.float64),
+        parts.scratch((LANES,), real_type(grid)),
+        parts.scratch((k,)),
+    )
 
 
-def new_ranks(tiles: int, grid: Grid, runners_up: bool = False) -> Ranks:
-    more = (tiles * runners_up, LANES)
-    labels = np.zeros((tiles, LANES), np.int32)
-    return Ranks(labels, np.empty(more, np.int32), np.empty(more, real_type(grid)))
+def new_ranks(tiles: int, grid: Grid, discounts: np.ndarray = _NO_DISCOUNTS) -> Ranks:
+    shape = tiles, LANES
+    return Ranks(discounts, np.zeros(shape, np.int32), np.zeros(shape, real_type(grid)))
 
 
 def new_bounds(tiles: int, k: int, n: int, grid: Grid) -> Bounds:
@@ -100,63 +105,67 @@ def comparison_work(d: int, grid: Grid) -> float:
     return 10 + d * (0.6 if grid.slack else 3)
 
 
-def rank(X: np.ndarray, centers: np.ndarray, grid: Grid, runners_up: bool) -> Ranks:
-    """Compare every row with every centre, a block at a time. The results have shape (n,)."""
-    (n, d), k = X.shape, len(centers)
-    ranks, screened = new_ranks(-(-n // LANES), grid, runners_up), make_centers(centers, grid)
-    size = max(1, _BLOCK_BYTES // (LANES * (8 + d * (2 if grid.slack else 8))))
-    rows, no_bounds = in_tiles(np.arange(min(n, size * LANES))), new_bounds(0, 0, 0, grid)
-
-    def job(start: int, stop: int) -> None:
-        scratch = new_scratch(k, grid)
-        for first in range(start, stop, size):
-            block = X[first * LANES : min(first + size, stop) * LANES]
-            count = -(-len(block) // LANES)
-            tiles = make_tiles(block, np.minimum(rows[:count], len(block) - 1), grid, threads=False)
-            found = Ranks(*(array[first:] for array in ranks))
-            assign_tiles(tiles, screened, no_bounds, found, scratch, 0, count)
-
-    in_parallel(job, len(ranks.labels), n * (2 * d + 15 + k * comparison_work(d, grid) / LANES))
-    return Ranks(*(array.reshape(-1)[:n] for array in ranks))
-
-
 def nearest_centers(X: np.ndarray, centers: np.ndarray) -> np.ndarray:
-    """``core.kmeans.assign``, for rows that are seen only once."""
-    return rank(X, centers, choose_grid(X, len(centers), centers), False).labels
+    """``core.kmeans.assign``, for rows that are seen only once: a block at a time."""
+    (n, d), grid = X.shape, choose_grid(X, len(centers), centers)
+    size = max(1, _BLOCK_BYTES // (LANES * (8 + d * (2 if grid.slack else 8))))
+    rows, labels = (
+        in_tiles(np.arange(min(n, size * LANES))),
+        np.empty((-(-n // LANES), LANES), np.int32),
+    )
+    screened = make_centers(centers, grid)
+    for first in range(0, len(labels), size):
+        block, found = X[first * LANES : (first + size) * LANES], labels[first : first + size]
+        tiles = make_tiles(block, np.minimum(rows[: len(found)], len(block) - 1), grid)
+        compare_all(tiles, screened, grid, found, new_ranks(0, grid))
+    return labels.reshape(-1)[:n]
 
 
-@kernel
+def compare_all(
+    tiles: Tiles, centers: Centers, grid: Grid, labels: np.ndarray, ranks: Ranks
+) -> None:
+    k, d = centers.exact.shape
+    parts = Parts(len(labels), len(labels) * (100 + k * comparison_work(d, grid)))
+    scratch, no_bounds = new_scratch(parts, k, grid), new_bounds(0, 0, 0, grid)
+    parts.run(assign_tiles, tiles, centers, no_bounds, labels, ranks, scratch)
+
+
+@parallel
 def assign_tiles(
     tiles: Tiles,
     centers: Centers,
     bounds: Bounds,
+    labels: np.ndarray,
     ranks: Ranks,
-    scratch: Scratch,
-    start: int,
-    stop: int,
+    every: Scratch,
+    part: Part,
 ) -> int:
     """Bring a range of tiles up to date. Returns how many comparisons with a centre it made."""
+    start, stop, at = part
+    scratch = Scratch(every[0][at], every[1][at], every[2][at], every[3][at])
     k, compared, squares = len(centers.exact), 0, scratch.squares
+    any_clipped = False
     for center in range(k):
         scratch.rivals[center] = center
+        any_clipped |= centers.norms[center] >= CLIPPED
     for t in range(start, stop):
         count = _list_rivals(bounds, t, k, scratch.rivals) if len(bounds[0]) else k
         if count == 0:
             continue
         rivals, compared = scratch.rivals[:count], compared + count
         screen(tiles, t, centers, rivals, squares)
-        winner = before = load(ranks.labels, t)
+        winner = before = load(labels, t)
         best = second = filled(load(squares, 0), tiles.far)
         for place in range(count):
             square = load(squares, place)
             winner = if_below(square, best, rivals[place], winner)
             best, second = lesser(best, square), lesser(second, greater(best, square))
-        store(ranks.labels, t, winner)
+        store(labels, t, winner)
 
         nearest = root(greater(floats(best), 0.0)) * (1 + _ROUNDING)
         reach = (nearest + 2 * tiles.slack) * (nearest + 2 * tiles.slack)
         reach = if_below(load(tiles.norms, t), CLIPPED, reach, np.inf)
-        for center in rivals:
+        for center in rivals[: count * any_clipped]:
             if centers.norms[np.uintp(center)] >= CLIPPED:
                 reach = if_equal(winner, center, np.inf, reach)
         store(scratch.reach, 0, reach)
@@ -167,15 +176,21 @@ def assign_tiles(
         while unsure:
             lane, unsure = lowest_bit(unsure), unsure & (unsure - 1)
             row = np.intp(tiles.rows[t, lane])
-            ranks.labels[t, lane] = _settle(tiles.X, row, centers.exact, scratch, count, lane)
-        winner = load(ranks.labels, t)
+            labels[t, lane] = _settle(tiles.X, row, centers.exact, scratch, count, lane)
+        winner = load(labels, t)
 
         if len(ranks.runners_up):
-            runner_up = winner
+            runner_up, lowest = winner, filled(reach, np.inf)
             for place in range(count):
-                runner_up = if_equal(load(squares, place), second, rivals[place], runner_up)
+                center = rivals[place]
+                price = greater(floats(load(squares, place)), 0.0) * ranks.discounts[center]
+                price = if_equal(winner, center, np.inf, price)
+                runner_up, lowest = (
+                    if_below(price, lowest, center, runner_up),
+                    lesser(price, lowest),
+                )
             store(ranks.runners_up, t, runner_up)
-            store(ranks.closeness, t, lesser(root(reach / greater(floats(second), 0.0)), 1.0))
+            store(ranks.closeness, t, lesser(root(reach / lowest), 1.0))
         if len(bounds.margins):
             farthest = np.float64(most(nearest))
             error = 2 * tiles.slack + 2 * _ROUNDING * farthest if most(reach) < np.inf else np.inf
@@ -196,7 +211,7 @@ def assign_tiles(
             changed = ALL_LANES ^ bits_equal(winner, before)
             while changed:
                 lane, changed = lowest_bit(changed), changed & (changed - 1)
-                bounds.labels[np.uintp(tiles.rows[t, lane])] = ranks.labels[t, lane]
+                bounds.labels[np.uintp(tiles.rows[t, lane])] = labels[t, lane]
     return compared
 
 

@@ -65,6 +65,9 @@ class _Cache(FunctionCache):
         name = f"{function.__module__}.{function.__name__}"
         self._cache_file: Any = _CacheFiles(self.cache_path, name)
 
+    def _index_key(self, sig: Any, codegen: Any) -> Any:
+        return sig, codegen.magic_tuple()  # The file's name already stands for the code.
+
     def save_overload(self, sig: Any, data: Any) -> None:
         with suppress(OSError):
             super().save_overload(sig, data)

@@ -1,11 +1,9 @@
 """Tables and sums of distances under the compiled formulas."""
 
-from functools import partial
-
 import numpy as np
 
 from clusterlab.checks import read_only
-from clusterlab.engine.compiler import aligned, kernel
+from clusterlab.engine.compiler import aligned
 from clusterlab.engine.formulas import (
     CODES,
     WIDE,
@@ -15,8 +13,9 @@ from clusterlab.engine.formulas import (
     points_to_tile,
     squared_distance,
 )
+from clusterlab.engine.handover import Part, parallel
 from clusterlab.engine.simd import LANES, doubles, load, store
-from clusterlab.engine.threads import in_parallel
+from clusterlab.engine.threads import Parts
 
 _BATCH = 64  # Points measured against a tile at once; the results stay in the first-level cache.
 
@@ -35,17 +34,14 @@ def table(metric: str, X: np.ndarray, centers: np.ndarray) -> np.ndarray:
     """The (n, K) distances from each row to each centre."""
     (n, d), k = X.shape, len(centers)
     X, centers, out = read_only(X), read_only(centers.astype(float, copy=False)), np.empty((n, k))
-    rows, every_center = in_tiles(np.arange(n)), np.arange(k)
-
-    def job(start: int, stop: int) -> None:
-        scratch = aligned((d + _BATCH, LANES))
-        _fill_table(CODES[metric], X, rows, centers, every_center, scratch, out, start, stop)
-
-    in_parallel(job, len(rows), _work(n * k, d) + n * (d + 3 * k))
+    rows = in_tiles(np.arange(n))
+    parts = Parts(len(rows), _work(n * k, d) + n * (d + 3 * k))
+    scratch = parts.scratch((d + _BATCH, LANES))
+    parts.run(_fill_table, CODES[metric], X, rows, centers, np.arange(k), scratch, out)
     return out
 
 
-@kernel
+@parallel
 def _fill_table(
     code: int,
     X: np.ndarray,
@@ -54,11 +50,10 @@ def _fill_table(
     every_center: np.ndarray,
     scratch: np.ndarray,
     out: np.ndarray,
-    start: int,
-    stop: int,
+    part: Part,
 ) -> None:
-    tile, found = scratch[_BATCH:], scratch[:_BATCH]
-    for t in range(start, stop):
+    tile, found = scratch[part.thread][_BATCH:], scratch[part.thread]
+    for t in range(part.start, part.stop):
         fill_tile(tile, X, rows[t])
         for first in range(0, len(centers), _BATCH):
             batch = every_center[first : first + _BATCH]
@@ -71,16 +66,17 @@ def _fill_table(
 def squared_errors(X: np.ndarray, centers: np.ndarray, labels: np.ndarray) -> np.ndarray:
     """``core.kmeans.squared_errors``, without a copy of X."""
     out, labels = np.empty(len(X)), labels.astype(np.int32, copy=False)
-    job = partial(_fill_errors, read_only(X), read_only(centers), labels, out)
-    in_parallel(job, len(X), X.size + 5 * len(X))
+    Parts(len(X), X.size + 5 * len(X)).run(
+        _fill_errors, read_only(X), read_only(centers), labels, out
+    )
     return out
 
 
-@kernel
+@parallel
 def _fill_errors(
-    X: np.ndarray, centers: np.ndarray, labels: np.ndarray, out: np.ndarray, start: int, stop: int
+    X: np.ndarray, centers: np.ndarray, labels: np.ndarray, out: np.ndarray, part: Part
 ) -> None:
-    for i in range(start, stop):
+    for i in range(part.start, part.stop):
         out[i] = squared_distance(X, i, centers, np.intp(labels[i]))
 
 
@@ -96,22 +92,19 @@ class ClusterTotals:
     def __call__(self, block: slice) -> np.ndarray:
         (n, d), rows = self.X.shape, in_tiles(self.positions[block])
         totals = np.empty((len(rows), len(self.starts) - 1, LANES))
-
-        def job(start: int, stop: int) -> None:
-            scratch = aligned((d + _BATCH, LANES), self.X.dtype)
-            _add_totals(self.code, self.points, rows[start:stop], scratch, totals[start:stop])
-
-        in_parallel(job, len(rows), _work(rows.size * n, d))
+        parts = Parts(len(rows), _work(rows.size * n, d))
+        scratch = parts.scratch((d + _BATCH, LANES), self.X.dtype)
+        parts.run(_add_totals, self.code, self.points, rows, scratch, totals)
         return totals.transpose(0, 2, 1).reshape(rows.size, -1)[: block.stop - block.start]
 
 
-@kernel
+@parallel
 def _add_totals(
-    code: int, points: tuple, rows: np.ndarray, scratch: np.ndarray, totals: np.ndarray
+    code: int, points: tuple, rows: np.ndarray, scratch: np.ndarray, totals: np.ndarray, part: Part
 ) -> None:
     X, weights, every_row, starts = points
-    tile, found = scratch[_BATCH:], scratch[:_BATCH]
-    for t in range(len(rows)):
+    tile, found = scratch[part.thread][_BATCH:], scratch[part.thread]
+    for t in range(part.start, part.stop):
         fill_tile(tile, X, rows[t])
         for k in range(len(starts) - 1):
             total = doubles(0.0)
@@ -131,22 +124,18 @@ def matrix(metric: str, X: np.ndarray) -> np.ndarray:
     """All the distances, in X's precision: ``[t, i, lane]`` is from point i to 32 t + lane."""
     rows = in_tiles(np.arange(len(X)))
     out = aligned((len(rows), rows.size, LANES), X.dtype)
-    # Tiles have less and less to do, so take them from both ends in turn.
-    order = np.argsort(np.abs(np.arange(len(rows)) - len(rows) / 2), kind="stable")
-
-    def job(start: int, stop: int) -> None:
-        tile = aligned((X.shape[1], LANES), X.dtype)
-        _fill_matrix(CODES[metric], read_only(X), rows, order[start:stop], tile, out)
-
-    in_parallel(job, len(rows), _work(len(X) ** 2, X.shape[1]), parts_a_thread=4)
+    parts = Parts(len(rows), _work(len(X) ** 2, X.shape[1]))
+    scratch = parts.scratch((X.shape[1], LANES), X.dtype)
+    parts.run(_fill_matrix, CODES[metric], read_only(X), rows, scratch, out)
     return out
 
 
-@kernel
+@parallel
 def _fill_matrix(
-    code: int, X: np.ndarray, rows: np.ndarray, tiles: np.ndarray, tile: np.ndarray, out: np.ndarray
+    code: int, X: np.ndarray, rows: np.ndarray, scratch: np.ndarray, out: np.ndarray, part: Part
 ) -> None:
-    for t in tiles:
+    tile = scratch[part.thread]
+    for t in range(part.start, part.stop):
         fill_tile(tile, X, rows[t])
         for u in range(t, len(rows)):
             block, mirror = out[t, u * LANES :], out[u, t * LANES :]

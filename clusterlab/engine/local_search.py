@@ -1,12 +1,15 @@
 """``core.local_search``, compiled: Hartigan's transfers and Ward's merges."""
 
+from collections.abc import Callable
 from typing import NamedTuple
 
 import numpy as np
 
+from clusterlab.engine.assignment import compare_all, new_ranks
 from clusterlab.engine.compiler import aligned, inlined, kernel
 from clusterlab.engine.formulas import squared_distance, squares_to_tile
-from clusterlab.engine.screening import Tiles
+from clusterlab.engine.pruning import TiledPoints
+from clusterlab.engine.screening import Tiles, make_centers
 from clusterlab.engine.simd import (
     LANES,
     bits_below,
@@ -22,6 +25,7 @@ from clusterlab.engine.simd import (
 )
 from clusterlab.progress import heartbeat
 
+_ROUNDS = 6  # On large data. Later ones gain little, and the search has better uses for the time.
 _WORK_A_CALL = 200_000_000  # Python sees Ctrl-C only between calls.
 
 
@@ -34,43 +38,71 @@ class _Clusters(NamedTuple):
 
 
 class Transfers:
-    """Hartigan's method on some float64 tiles. Each tile is screened just before its moves."""
+    """``core.local_search.hartigan`` on small data. Each tile is measured just before its moves."""
 
     def __init__(self, tiles: Tiles, count: int, weights: np.ndarray) -> None:
         self.count, self._scratch = count, (np.arange(0), np.empty((0, LANES)))
         self.points = tiles.X, tiles.rows, tiles.coordinates, weights[tiles.rows]
         self._targets = np.empty(LANES, np.int32)
 
-    def _clusters(self, centers: np.ndarray, sizes: np.ndarray) -> _Clusters:
-        if len(self._scratch[0]) < len(centers):
-            self._scratch = np.arange(len(centers)), aligned((len(centers), LANES))
-        return _Clusters(centers.copy(), sizes, *self._scratch, self._targets)
-
-    def from_centers(self, centers: np.ndarray, passes: int) -> tuple[np.ndarray, np.ndarray]:
-        """``core.local_search.hartigan``, for small data whose tiles hold all the points."""
-        clusters = self._clusters(centers, np.zeros(len(centers)))
+    def __call__(self, centers: np.ndarray, passes: int) -> tuple[np.ndarray, np.ndarray]:
+        if len(self._scratch[0]) < (k := len(centers)):
+            self._scratch = np.arange(k), aligned((k, LANES))
+        clusters = _Clusters(centers.copy(), np.zeros(k), *self._scratch, self._targets)
         labels = np.empty(self.points[1].shape, np.int32)
         _partition(self.points, self.count, clusters, labels, np.zeros(centers.shape))
-        _transfer(self.points, self.count, clusters, labels, passes, 0, len(labels))
+        _transfer(self.points, self.count, clusters, labels, passes)
         return clusters.centers, labels.reshape(-1)[: self.count]
 
-    def from_means(
-        self, means: np.ndarray, sizes: np.ndarray, labels: np.ndarray, passes: int
-    ) -> tuple[np.ndarray, np.ndarray]:
-        """The same from a partition of all the points, of which the tiles hold some."""
-        rows, clusters = self.points[1], self._clusters(means, sizes)
-        labels, own = labels.copy(), labels[rows]
-        size = max(1, _WORK_A_CALL // (4 * means.size + 20 * len(means)))
+
+def transfer_at_borders(
+    points: TiledPoints, weights: np.ndarray, means: Callable, centers: np.ndarray, passes: int
+) -> tuple[np.ndarray, np.ndarray]:
+    """Hartigan's method on large data, where comparing with every centre is the costly part.
+
+    Each round does that once, to find the points near a border and each one's best other cluster.
+    Those points then go back and forth between their two clusters until none gains.
+    """
+    X, tiles, grid, k = points.X, points.in_order, points.grid, len(centers)
+    discounts = np.ones(k)
+    for _ in range(min(passes, _ROUNDS)):
+        found, ranks = (
+            np.empty(tiles.rows.shape, np.int32),
+            new_ranks(len(tiles.rows), grid, discounts),
+        )
+        compare_all(tiles, make_centers(centers, grid), grid, found, ranks)
+        labels, others, closeness = (each.reshape(-1)[: len(X)] for each in (found, *ranks[1:]))
+        settled, sizes = means(X, labels.copy(), k), np.bincount(labels, weights, k)
+        centers, moves = np.where(np.isnan(settled), centers, settled), 0
+        # Six times what leaving can make up for, so as to allow for the moves of others.
+        border = np.flatnonzero(closeness >= 1 - 3 * weights / sizes[labels])
         for _ in range(passes):
-            moves = 0
-            for start in range(0, len(rows), size):
-                stop = min(start + size, len(rows))
-                moves += _transfer(self.points, self.count, clusters, own, 1, start, stop)
-                heartbeat()
-            if moves == 0:
+            moves += (moved := _trade(X, weights, border, labels, others, centers, sizes))
+            heartbeat()
+            if not moved:
                 break
-        labels[rows.reshape(-1)[: self.count]] = own.reshape(-1)[: self.count]
-        return clusters.centers, labels
+        if not moves and discounts.min() < 1:
+            break
+        discounts = sizes / (sizes + weights.mean())
+    return centers, labels
+
+
+@kernel
+def _trade(
+    X: np.ndarray,
+    weights: np.ndarray,
+    rows: np.ndarray,
+    labels: np.ndarray,
+    others: np.ndarray,
+    centers: np.ndarray,
+    sizes: np.ndarray,
+) -> int:
+    moves = 0
+    for row in rows:
+        home, other = np.intp(labels[row]), np.intp(others[row])
+        if home != other and _move(X, row, weights[row], (home, other), centers, sizes):
+            labels[row], others[row], moves = other, home, moves + 1
+    return moves
 
 
 @kernel
@@ -97,21 +129,15 @@ def _partition(
 
 @kernel
 def _transfer(
-    points: tuple,
-    count: int,
-    clusters: _Clusters,
-    labels: np.ndarray,
-    passes: int,
-    start: int,
-    stop: int,
-) -> int:
-    """Go round the tiles until none has a move, or for so many passes. Returns the moves made."""
+    points: tuple, count: int, clusters: _Clusters, labels: np.ndarray, passes: int
+) -> None:
+    """Go round the tiles until none has a move, or for so many passes."""
     (X, rows, tiles, weights), (centers, sizes, numbers, squares, targets) = points, clusters
-    moves, quiet, t = 0, 0, stop - 1
-    for _ in range(passes * (stop - start)):
-        if quiet == stop - start:
+    quiet, t = 0, -1
+    for _ in range(passes * len(tiles)):
+        if quiet == len(tiles):
             break
-        quiet, t = quiet + 1, t + 1 if t + 1 < stop else start
+        quiet, t = quiet + 1, t + 1 if t + 1 < len(tiles) else 0
         squares_to_tile(centers, numbers[: len(centers)], tiles[t], squares)
         own, weight = load(labels, t), load(weights, t)
         target, paid, saved, own_size = own, doubles(np.inf), doubles(0.0), doubles(0.0)
@@ -129,8 +155,7 @@ def _transfer(
             pair = np.intp(labels[t, lane]), np.intp(targets[lane])
             row = np.intp(rows[t, lane])
             if t * LANES + lane < count and _move(X, row, weights[t, lane], pair, centers, sizes):
-                labels[t, lane], moves, quiet = targets[lane], moves + 1, 0
-    return moves
+                labels[t, lane], quiet = targets[lane], 0
 
 
 @inlined

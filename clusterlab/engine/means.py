@@ -11,32 +11,36 @@ import numpy as np
 
 from clusterlab.checks import read_only
 from clusterlab.core.kmeans import mean
-from clusterlab.engine.compiler import inlined, kernel
+from clusterlab.engine.compiler import aligned, inlined
 from clusterlab.engine.formulas import prefetch_row
+from clusterlab.engine.handover import Part, parallel
 from clusterlab.engine.simd import (
     ALL_LANES,
     LANES,
     bits_below,
     bits_equal,
     exact_multiply_add,
-    load,
     load_eight,
+    load_eight_up_to,
+    load_up_to,
     lowest_bit,
     magnitude,
     prefetch,
     store,
 )
-from clusterlab.engine.threads import in_parallel
+from clusterlab.engine.threads import Parts
 
 _SUM, _ERROR, _DOUBT = range(3)
+_COUNT, _FLAG = range(2)  # The flag says changed while the kernel runs, and in doubt afterwards.
+# Rows that moved are listed in batches, so that each can be fetched a few places ahead of its turn.
+_BATCH, _AHEAD = 512, 8
 _LIGHTEST = 1e-100  # In a cluster that weighs less, weight times value may underflow.
 
 
 class _Clusters(NamedTuple):
     sums: np.ndarray  # (K, 3, width): the weighted coordinates, then the weight, then padding
-    counts: np.ndarray
+    tallies: np.ndarray  # (K, 16), so that no two share a cache line: the count, and a flag
     means: np.ndarray
-    flags: np.ndarray  # changed, while the kernel runs; in doubt, afterwards
 
 
 class RunningMeans:
@@ -44,96 +48,103 @@ class RunningMeans:
 
     def __init__(self, X: np.ndarray, weights: np.ndarray) -> None:
         self.X, self.weights, self._width = X, weights, X.shape[1] // 8 * 8 + 8
-        self._labels, self._moves = np.full(len(X), -1, np.int32), len(X)
-        self._clusters, self._batch = self._new_clusters(0), self._new_batch()
-
-    def _new_batch(self) -> tuple[np.ndarray, np.ndarray]:
-        return np.empty(2 * LANES, np.uintp), np.zeros((2 * LANES, self._width))
+        self._labels, self._clusters = np.full(len(X), -1, np.int32), self._new_clusters(0)
+        self._parts = Parts(None, len(X) * (3 + self._width / 2))
+        self._queues = self._parts.scratch((_BATCH + 2 * LANES,), np.int32)
 
     def _new_clusters(self, k: int) -> _Clusters:
-        sums, means = np.zeros((k, 3, self._width)), np.full((k, self.X.shape[1]), np.nan)
-        return _Clusters(sums, np.zeros(k, int), means, np.zeros(k, bool))
+        sums, means = aligned((k, 3, self._width)), np.full((k, self.X.shape[1]), np.nan)
+        sums.fill(0.0)
+        return _Clusters(sums, np.zeros((k, 16), int), means)
 
     def __call__(self, X: np.ndarray, labels: np.ndarray, k: int) -> np.ndarray:
         if (have := len(self._clusters.sums)) < k:
             before, self._clusters = self._clusters, self._new_clusters(k)
             for old, new in zip(before, self._clusters, strict=True):
                 new[:have] = old
-        sums, counts, means, flags = self._clusters
+        sums, tallies, means = self._clusters
         previous, self._labels = self._labels, labels.astype(np.int32, copy=False)
         if self._follow(previous):
-            doubtful = flags.copy()
-            sums[doubtful], counts[doubtful], flags[:] = 0.0, 0, False
+            doubtful = tallies[:, _FLAG] > 0
+            sums[doubtful] = tallies[doubtful] = 0
             self._follow(np.where(doubtful[labels], np.int32(-1), self._labels))
-            flags[:] = False
+            tallies[:, _FLAG] = 0
             for cluster in np.flatnonzero(doubtful & (sums[:, _SUM, X.shape[1]] < _LIGHTEST)):
                 means[cluster] = mean(X[labels == cluster], self.weights[labels == cluster])
         return means[:k].copy()
 
     def _follow(self, previous: np.ndarray) -> bool:
         """Account for the rows whose label differs. Returns whether a sum is in doubt."""
-        labels = previous, self._labels
-
-        def job(start: int, stop: int) -> tuple[int, bool]:
-            batch = self._new_batch() if start else self._batch
-            return _update(self.X, self.weights, labels, self._clusters, batch, start, stop)
-
         # Threads take whole clusters, so each sum is added in one order however many there are.
-        found = in_parallel(job, len(self._clusters.sums), self._moves * (150 + 2 * self._width))
-        self._moves, doubts = map(sum, zip(*found, strict=True))
-        return doubts > 0
+        state = (previous, self._labels), self._clusters, self._parts.threads, self._queues
+        return self._parts.run(_update, self.X, self.weights, *state) > 0
 
 
 def means(X: np.ndarray, labels: np.ndarray, k: int, weights: np.ndarray) -> np.ndarray:
     return RunningMeans(read_only(X), read_only(weights))(X, labels, k)
 
 
-@kernel
+@parallel
 def _update(
     X: np.ndarray,
     weights: np.ndarray,
     labels: tuple,
     clusters: _Clusters,
-    batch: tuple,
-    start: int,
-    stop: int,
-) -> tuple[int, bool]:
-    """Update clusters ``start`` to ``stop``. Returns the moves, and whether there is doubt."""
-    (before, after), (rows, values), (n, d) = labels, batch, X.shape
-    moves = count = 0
+    threads: int,
+    queues: np.ndarray,
+    part: Part,
+) -> int:
+    """Update a share of the clusters. Returns how many are in doubt."""
+    (before, after), queue, n = labels, queues[part.thread], len(X)
+    start, stop = (
+        part.start * len(clusters.sums) // threads,
+        part.stop * len(clusters.sums) // threads,
+    )
+    count = doubts = 0
     for first in range(0, n, LANES):
-        moved = ALL_LANES >> (first + LANES - n)
-        if first + LANES <= n:
-            old, new = load(before, first), load(after, first)
-            ours = bits_below(old, stop) & ~bits_below(old, start)
-            ours |= bits_below(new, stop) & ~bits_below(new, start)
-            moved = ours & ~bits_equal(old, new)
-        while moved:  # Rows are taken in batches, so that they come from memory together.
-            rows[count], moved = first + lowest_bit(moved), moved & (moved - 1)
-            prefetch_row(X, rows[count])
-            prefetch(weights, rows[count])
-            count += 1
-        if count < LANES and first + LANES < n:
-            continue
-        for place in range(count):
-            for j in range(d):
-                values[place, j] = X[rows[place], j]
-            values[place, d] = 1.0
-        for place in range(count):
-            i = rows[place]
-            for side in range(2 if before[i] != after[i] else 0):
-                k = after[i] if side else before[i]
-                if start <= k < stop:
-                    _add(clusters.sums[np.uintp(k)], values[place], (2 * side - 1) * weights[i])
-                    clusters.counts[np.uintp(k)] += 2 * side - 1
-                    clusters.flags[np.uintp(k)] = True
-        moves, count = moves + count, 0
-    any_doubt = False
+        moves = _moves(before, after, first, start, stop)
+        while moves:
+            for _ in range(4):  # Writing a few too many is quicker than a branch for each.
+                bit = lowest_bit(moves | 1 << 63)
+                queue[np.uintp(count)] = (first + (bit & 31)) ^ ((bit >> 5) - 1)
+                count, moves = count + (moves != 0), moves & (moves - 1)
+        if count >= _BATCH or first + LANES >= n:
+            _apply(X, weights, labels, queue[:count], clusters)
+            count = 0
     for k in range(start, stop):
-        if clusters.flags[k]:
-            clusters.flags[k] = not _divide(clusters.sums[k], clusters.counts[k], clusters.means[k])
-            any_doubt |= clusters.flags[k]
-    return moves, any_doubt
+        tally = clusters.tallies[k]
+        if tally[_FLAG]:
+            tally[_FLAG] = not _divide(clusters.sums[k], tally[_COUNT], clusters.means[k])
+            doubts += tally[_FLAG]
+    return doubts
+
+
+@inlined
+def _moves(before: np.ndarray, after: np.ndarray, first: int, start: int, stop: int) -> int:
+    """Of 32 rows, a bit for each that left these clusters, and then for each that came."""
+    rows = len(before) - first
+    old, new = load_up_to(before, first, rows), load_up_to(after, first, rows)
+    changed = ALL_LANES ^ bits_equal(old, new)
+    left = changed & bits_below(old, stop) & ~bits_below(old, start)
+    came = changed & bits_below(new, stop) & ~bits_below(new, start)
+    return left | came << LANES
+
+
+@inlined
+def _apply(
+    X: np.ndarray, weights: np.ndarray, labels: tuple, queue: np.ndarray, clusters: _Clusters
+) -> None:
+    """Add each queued row to its new cluster, and take each ``~row`` from its old one."""
+    for place in range(len(queue)):
+        coming = queue[np.uintp(place + _AHEAD if place + _AHEAD < len(queue) else place)]
+        prefetch_row(X, coming ^ coming >> 31)
+        prefetch(weights, coming ^ coming >> 31)
+        left = queue[place] >> 31  # All ones or all zeros: a branch here would be unpredictable.
+        i = np.uintp(queue[place] ^ left)
+        k = np.uintp(labels[0][i] & left | labels[1][i] & ~left)
+        _add(clusters.sums[k], X[i], (left | 1) * weights[i])
+        clusters.tallies[k, _COUNT] += left | 1
+        clusters.tallies[k, _FLAG] = 1
 
 
 @inlined
@@ -145,13 +156,16 @@ def _two_sum(a: Any, b: Any) -> tuple[Any, Any]:
 
 @inlined
 def _add(sums: np.ndarray, row: np.ndarray, weight: float) -> None:
-    for j in range(0, len(row), 8):
-        values = load_eight(row, j)
+    for j in range(0, len(row) + 1, 8):
+        values = load_eight_up_to(row, j, len(row) - j)  # The first 1 after them adds the weight.
         product = values * weight
         total, lost = _two_sum(load_eight(sums, (_SUM, j)), product)
         rest = exact_multiply_add(values, weight, 0.0 - product)
-        error = load_eight(sums, (_ERROR, j)) + (lost + rest)
         store(sums, (_SUM, j), total)
+        # Sums of float32 or whole numbers are mostly exact, which spares wide rows much memory.
+        if len(row) > LANES and not bits_below(0.0, magnitude(lost) + magnitude(rest)):
+            continue
+        error = load_eight(sums, (_ERROR, j)) + (lost + rest)
         store(sums, (_ERROR, j), error)
         store(sums, (_DOUBT, j), load_eight(sums, (_DOUBT, j)) + magnitude(error) + magnitude(rest))
 

@@ -5,7 +5,6 @@ as float32. Where the grid would be too coarse, tiles hold float64 instead. Clos
 measured again, so this changes how long an answer takes, and never the answer.
 """
 
-from functools import partial
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -21,6 +20,7 @@ from clusterlab.engine.formulas import (
     squared_distance,
     squares_to_tile,
 )
+from clusterlab.engine.handover import Part, parallel
 from clusterlab.engine.simd import (
     LANES,
     add_pair_products,
@@ -32,7 +32,7 @@ from clusterlab.engine.simd import (
     store,
     strip_lanes,
 )
-from clusterlab.engine.threads import in_parallel
+from clusterlab.engine.threads import Parts
 
 # A point more than _RADIUS cells from the origin is pulled in, or it would overflow. That only
 # shortens distances, so lower bounds still hold. Upper bounds hold for norms below CLIPPED.
@@ -93,7 +93,7 @@ def choose_grid(X: np.ndarray, k: int, centers: np.ndarray | None = None) -> Gri
     return NO_GRID if ((second - first < error) & (second < 100 * error)).mean() > 0.25 else grid
 
 
-def make_tiles(X: np.ndarray, rows: np.ndarray, grid: Grid, threads: bool = True) -> Tiles:
+def make_tiles(X: np.ndarray, rows: np.ndarray, grid: Grid) -> Tiles:
     """Those (tiles, 32) rows, laid out for screening."""
     d, norms = X.shape[1], np.zeros(rows.shape, np.int32)
     if grid.slack:
@@ -101,13 +101,13 @@ def make_tiles(X: np.ndarray, rows: np.ndarray, grid: Grid, threads: bool = True
     else:
         coordinates, far = aligned((len(rows), d, LANES)), np.float64(1e300)  # type: ignore[assignment]
     tiles = Tiles(X, rows, coordinates, norms, grid.unit, grid.slack, far)
-
-    def quantize(start: int, stop: int) -> None:
-        cells = np.zeros((LANES, d + d % 2), np.int16)
-        _quantize_tiles(tiles, grid.origin, cells, cells.view(np.int32), start, stop)
-
-    job = quantize if grid.slack else partial(_copy_tiles, X, rows, coordinates)
-    in_parallel(job, len(rows), threads * rows.size * (2 * d + 15))
+    parts = Parts(len(rows), rows.size * (2 * d + 15))
+    if grid.slack:
+        cells = parts.scratch((LANES, d + d % 2), np.int16)
+        cells.fill(0)
+        parts.run(_quantize_tiles, tiles, grid.origin, cells, cells.view(np.int32))
+    else:
+        parts.run(_copy_tiles, X, rows, coordinates)
     return tiles
 
 
@@ -121,17 +121,18 @@ def make_centers(centers: np.ndarray, grid: Grid) -> Centers:
     return Centers(centers, cells.view(np.int32), norms)
 
 
-@kernel
-def _copy_tiles(X: np.ndarray, rows: np.ndarray, tiles: np.ndarray, start: int, stop: int) -> None:
-    for t in range(start, stop):
+@parallel
+def _copy_tiles(X: np.ndarray, rows: np.ndarray, tiles: np.ndarray, part: Part) -> None:
+    for t in range(part.start, part.stop):
         fill_tile(tiles[t], X, rows[t])
 
 
-@kernel
+@parallel
 def _quantize_tiles(
-    tiles: Tiles, origin: np.ndarray, cells: np.ndarray, pairs: np.ndarray, start: int, stop: int
+    tiles: Tiles, origin: np.ndarray, all_cells: np.ndarray, all_pairs: np.ndarray, part: Part
 ) -> None:
-    X, rows, scale = tiles.X, tiles.rows, 2**0.5 / tiles.unit
+    X, rows, scale, (start, stop, thread) = tiles.X, tiles.rows, 2**0.5 / tiles.unit, part
+    cells, pairs = all_cells[thread], all_pairs[thread]
     for t in range(start, stop):
         for lane in range(LANES):
             prefetch_row(X, rows[t + 1 if t + 1 < stop else t, lane])

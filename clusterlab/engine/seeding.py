@@ -1,30 +1,30 @@
 """The two primitives of ``core.initialization.kmeans_plus_plus``."""
 
-from functools import partial
 from typing import NamedTuple
 
 import numpy as np
 
 from clusterlab.core import initialization
-from clusterlab.engine.compiler import kernel
 from clusterlab.engine.formulas import squared_distance
+from clusterlab.engine.handover import Part, parallel
 from clusterlab.engine.pruning import TiledPoints
 from clusterlab.engine.screening import CLIPPED, Centers, Tiles, make_centers, screen
 from clusterlab.engine.simd import LANES, bits_below, greater, lesser, load, lowest_bit, root
-from clusterlab.engine.threads import in_parallel
-from clusterlab.progress import heartbeat
+from clusterlab.engine.threads import Parts
 
 _BLOCK = 32  # Gains are summed over this many tiles at a time, so that threads do not change them.
 
 
 def draw(odds: np.ndarray, size: int, rng: np.random.Generator) -> np.ndarray:
     """Draw a block and then a row in it, which spares a running total of every row."""
-    block = 512
-    if len(odds) <= 16 * block:
+    n, block = len(odds), 64
+    if n <= 4096:
         return initialization.draw(odds, size, rng)
-    totals = np.add.reduceat(odds, np.arange(0, len(odds), block))
-    starts = block * initialization.draw(totals, size, rng)
-    return np.array([at + initialization.draw(odds[at : at + block], 1, rng)[0] for at in starts])
+    totals = np.add.reduceat(odds, np.arange(0, n, block))
+    rows = block * initialization.draw(totals, size, rng)[:, None] + np.arange(block)
+    running = (odds.take(rows, mode="clip") * (rows < n)).cumsum(axis=1)
+    passed = running[:, :-1] <= rng.random((size, 1)) * running[:, -1:]
+    return np.minimum(rows[:, 0] + passed.sum(axis=1), n - 1)
 
 
 class _State(NamedTuple):
@@ -41,40 +41,36 @@ class BestCandidate:
         self.tiles, self.grid = points.in_order, points.grid
         self._limits = np.full(self.tiles.rows.shape, self.tiles.far)
         self._limits.reshape(-1)[len(points.X) :] = -self.tiles.far
+        (n, d), count = points.X.shape, len(self.tiles.rows)
+        self._blocks = -(-count // _BLOCK)
+        self._pricing, self._adding = Parts(self._blocks, n * (6 + d)), Parts(count, n * (6 + d))
 
     def __call__(
         self, X: np.ndarray, candidates: np.ndarray, costs: np.ndarray, weights: np.ndarray
     ) -> tuple[int, np.ndarray]:
-        (n, d), tiles, count = X.shape, self.tiles, len(candidates)
+        tiles, count = self.tiles, len(candidates)
         centers, which = make_centers(X[candidates].astype(float), self.grid), np.arange(count)
         state = _State(costs, weights, self._limits, np.empty((len(tiles.rows), count), np.int64))
-        gains = np.zeros((-(-len(tiles.rows) // _BLOCK), count))
-
-        def add_up(start: int, stop: int) -> None:
-            squares = np.empty((count, LANES), self._limits.dtype)
-            _add_gains(tiles, centers, which, state, squares, gains, start, stop)
-
-        in_parallel(add_up, len(gains), n * (6 + d))
+        gains = np.zeros((self._blocks, count))
+        squares = np.empty((self._pricing.threads, count, LANES), self._limits.dtype)
+        self._pricing.run(_add_gains, tiles, centers, which, state, squares, gains)
         best = int(gains.sum(axis=0).argmax())
-        job = partial(_add_center, tiles, centers.exact, best, state)
-        in_parallel(job, len(tiles.rows), n * (2 + d / 8))
-        heartbeat()
+        self._adding.run(_add_center, tiles, centers.exact, best, state)
         return candidates[best], costs
 
 
-@kernel
+@parallel
 def _add_gains(
     tiles: Tiles,
     centers: Centers,
     which: np.ndarray,
     state: _State,
-    squares: np.ndarray,
+    scratch: np.ndarray,
     gains: np.ndarray,
-    start: int,
-    stop: int,
+    part: Part,
 ) -> None:
-    costs, weights, limits, wins = state
-    for t in range(start * _BLOCK, min(stop * _BLOCK, len(wins))):
+    (costs, weights, limits, wins), squares = state, scratch[part.thread]
+    for t in range(part.start * _BLOCK, min(part.stop * _BLOCK, len(wins))):
         screen(tiles, t, centers, which, squares)
         for k in range(len(which)):
             maybe = wins[t, k] = bits_below(load(squares, k), load(limits, t))
@@ -90,12 +86,10 @@ def _add_gains(
             gains[t // _BLOCK, k] += total
 
 
-@kernel
-def _add_center(
-    tiles: Tiles, centers: np.ndarray, k: int, state: _State, start: int, stop: int
-) -> None:
+@parallel
+def _add_center(tiles: Tiles, centers: np.ndarray, k: int, state: _State, part: Part) -> None:
     costs, weights, limits, wins = state
-    for t in range(start, stop):
+    for t in range(part.start, part.stop):
         maybe = wins[t, k]
         while maybe:
             lane, maybe = lowest_bit(maybe), maybe & (maybe - 1)

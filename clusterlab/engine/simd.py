@@ -218,7 +218,8 @@ def if_equal(_: Any, a: Any, b: Any, then: Any, otherwise: Any) -> Any:
 
 def _bits(sign: str, *kinds: Any) -> Any:
     def build(builder: Any, a: Any, b: Any) -> Any:
-        return builder.zext(builder.bitcast(_compare(builder, sign, a, b), _INT), ir.IntType(64))
+        bits = builder.bitcast(_compare(builder, sign, a, b), ir.IntType(a.type.count))
+        return builder.zext(bits, ir.IntType(64))
 
     return types.int64(*kinds), _lowering(build)
 
@@ -278,16 +279,40 @@ def load(_: Any, array: Any, index: Any) -> Any:
     return Vector(array.dtype)(array, index), _load
 
 
+def _loading(wanted: Vector, array: Any, *more: Any) -> Any:
+    """A load as another type. Given a count, ones stand in for the numbers beyond it."""
+    given = Vector(array.dtype, wanted.lanes)
+
+    def lower(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        if len(values) == 2:
+            loaded = _load(context, builder, given(*signature.args), values)
+        else:
+            places, ones = Vector(types.int32, given.lanes), context.get_value_type(given)(1)
+            count = _convert(context, builder, values[2], more[1], places)
+            mask = _compare(builder, "<", count.type(list(range(given.lanes))), count)
+            address = _address(context, builder, signature, values)
+            name = f"llvm.masked.load.v{given.lanes}{ones.type.element.intrinsic_name}.p0"
+            address = builder.bitcast(address, cgutils.voidptr_t)
+            loaded = _call(builder, name, ones.type, address, _INT(4), mask, ones)
+        return _convert(context, builder, loaded, given, wanted)
+
+    return wanted(array, *more), lower
+
+
+@intrinsic
+def load_up_to(_: Any, array: Any, index: Any, count: Any) -> Any:
+    return _loading(Vector(array.dtype), array, index, count)
+
+
 @intrinsic
 def load_eight(_: Any, array: Any, index: Any) -> Any:
     """Eight numbers from ``array[index]`` on, as float64."""
-    given, wanted = Vector(array.dtype, 8), Vector(types.float64, 8)
+    return _loading(Vector(types.float64, 8), array, index)
 
-    def lower(context: Any, builder: Any, signature: Any, values: Any) -> Any:
-        loaded = _load(context, builder, given(*signature.args), values)
-        return _convert(context, builder, loaded, given, wanted)
 
-    return wanted(array, index), lower
+@intrinsic
+def load_eight_up_to(_: Any, array: Any, index: Any, count: Any) -> Any:
+    return _loading(Vector(types.float64, 8), array, index, count)
 
 
 def _strip(array: Any) -> Vector:

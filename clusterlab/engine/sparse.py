@@ -6,8 +6,9 @@ import numpy as np
 
 from clusterlab.checks import read_only
 from clusterlab.engine.compiler import inlined, kernel
+from clusterlab.engine.handover import Part, parallel
 from clusterlab.engine.simd import least, lesser, load_eight, multiply_add, store
-from clusterlab.engine.threads import in_parallel
+from clusterlab.engine.threads import Parts
 
 # |x|² + |c|² − 2 x · c needs only the stored values, but a result below this share of its terms
 # has lost digits to cancellation, and is measured again column by column.
@@ -36,17 +37,13 @@ class Columns:
             self._norms = np.where(np.arange(width) < len(centers), 0.0, np.inf)
         state = self.centers, self._columns, self._norms
         centers = read_only(np.ascontiguousarray(centers))
-        in_parallel(lambda a, b: _copy_moved(centers, state, a, b), len(centers), 3 * centers.size)
+        Parts(len(centers), 3 * centers.size).run(_copy_moved, centers, state)
         return state
 
     def _measure(self, centers: np.ndarray, out: np.ndarray, labels: np.ndarray) -> None:
         state, (starts, _, values) = self._follow(centers), self.rows
-
-        def job(start: int, stop: int) -> None:
-            _measure_rows(self.rows, state, np.empty(len(self._norms)), out, labels, start, stop)
-
-        work = (len(values) / 2 + 3 * len(starts)) * len(centers)
-        in_parallel(job, len(starts) - 1, work)
+        parts = Parts(len(starts) - 1, (len(values) / 2 + 3 * len(starts)) * len(centers))
+        parts.run(_measure_rows, self.rows, state, parts.scratch(self._norms.shape), out, labels)
 
     def table(self, centers: np.ndarray) -> np.ndarray:
         """The (n, K) squared distances."""
@@ -59,10 +56,10 @@ class Columns:
         return labels
 
 
-@kernel
-def _copy_moved(new: np.ndarray, state: tuple, start: int, stop: int) -> None:
+@parallel
+def _copy_moved(new: np.ndarray, state: tuple, part: Part) -> None:
     centers, columns, norms = state
-    for k in range(start, stop):
+    for k in range(part.start, part.stop):
         moved = False
         for j in range(new.shape[1]):
             moved |= centers[np.uintp(k), j] != new[np.uintp(k), j]
@@ -92,18 +89,13 @@ def _subtracting(rows: tuple, i: int, center: np.ndarray) -> float:
     return total
 
 
-@kernel
+@parallel
 def _measure_rows(
-    rows: tuple,
-    state: tuple,
-    squares: np.ndarray,
-    out: np.ndarray,
-    labels: np.ndarray,
-    start: int,
-    stop: int,
+    rows: tuple, state: tuple, scratch: np.ndarray, out: np.ndarray, labels: np.ndarray, part: Part
 ) -> None:
+    squares = scratch[part.thread]
     (starts, stored, values), (centers, columns, norms) = rows, state
-    for i in range(start, stop):
+    for i in range(part.start, part.stop):
         begin, end = np.uintp(starts[i]), np.uintp(starts[i + 1])
         norm, best = _squared_length(values[begin:end]), np.inf
         for first in range(0, len(norms), 8):

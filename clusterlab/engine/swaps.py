@@ -2,15 +2,14 @@
 
 from collections.abc import Iterator
 from copy import copy
-from functools import partial
 from typing import Any, NamedTuple, Self
 
 import numpy as np
 
 from clusterlab.core.kmedoids import ROUNDING
-from clusterlab.engine import threads
-from clusterlab.engine.compiler import aligned, inlined, kernel
+from clusterlab.engine.compiler import inlined, kernel
 from clusterlab.engine.formulas import distance, fill_tile, in_tiles, point_to_tile
+from clusterlab.engine.handover import Part, fetch_and_add, parallel
 from clusterlab.engine.matrix import Layout, Matrix
 from clusterlab.engine.simd import (
     LANES,
@@ -27,8 +26,9 @@ from clusterlab.engine.simd import (
     prefetch,
     store,
 )
-from clusterlab.progress import heartbeat
+from clusterlab.engine.threads import Parts
 
+_LONGEST_SCAN = 10**9  # rough cycles. Python sees Ctrl-C only between scans.
 _SHORTER = 1 - 1e-4  # Rounded distances obey the triangle inequality only this nearly.
 
 
@@ -62,13 +62,11 @@ class Swaps:
             reach=np.empty(k),
             removal=np.empty(k),
         )
-        self._scratch, self.cost = self._new_scratch(), np.inf
-        self.passes, self.converged = 0, False
-
-    def _new_scratch(self) -> tuple[np.ndarray, np.ndarray]:
-        data = self.D.layout.data
-        tile = aligned((data.shape[1] if data.ndim == 2 else 0, LANES))
-        return tile, aligned((len(self.nearest.medoids), LANES))
+        self.cost, self.passes, self.converged = np.inf, 0, False
+        self._scanning, data = Parts(None, D.tile_work * len(D.tiles) / 4), D.layout.data
+        self._reassigning = Parts(n, D.tile_work * min(k, 6) / 8)
+        self._tile = self._scanning.scratch((data.shape[1] if data.ndim == 2 else 0, LANES))
+        self._prices = self._scanning.scratch((k, LANES))
 
     def copy(self) -> Self:
         twin = copy(self)
@@ -80,20 +78,18 @@ class Swaps:
         layout, nearest = self.D.layout, self.nearest
         if len(changed := (medoids != nearest.medoids).nonzero()[0]):
             nearest.medoids[:] = medoids
-            work = self.D.tile_work * min(len(medoids), 3 * len(changed)) / 2
-            job = partial(_reassign, layout, nearest, changed)
-            threads.in_parallel(job, len(layout.weights), work)
+            self._reassigning.run(_reassign, layout, nearest, changed)
             self.cost = _regroup(layout.weights, nearest)
 
     def swap_costs(self, D: Matrix, medoids: np.ndarray, candidates: np.ndarray) -> np.ndarray:
         """Where the matrix is stored, the candidates must be whole tiles of it."""
         self.follow(medoids)
-        tiles, found = in_tiles(candidates), []
+        tiles, alone, tables = in_tiles(candidates), Parts(1, 0), []
+        state = D.layout, self.nearest, tiles, self._tile, self._prices
         for t in range(len(tiles)):
-            _scan(D.layout, self.nearest, tiles, self._scratch, t, t + 1)
-            found.append(self._scratch[1].copy())
-            heartbeat()
-        return np.hstack(found)[:, : len(candidates)]
+            alone.run(_scan, *state, np.array([t, t + 1]), np.zeros((1, 4)))
+            tables.append(self._prices[0].copy())
+        return np.hstack(tables)[:, : len(candidates)]
 
     def in_turn(self, tiles: np.ndarray, max_passes: int, known_cost: float = -1.0) -> Any:
         """A ``swaps`` that goes round these tiles of candidates, and offers each one's best swap.
@@ -108,34 +104,23 @@ class Swaps:
             last_swap, self.converged = position, False
             end = min(last_swap + len(tiles), limit)
             while position < end and self.cost != known_cost:
-                position, swap = self._next_swap(tiles, position, end, position - last_swap)
+                position, swap = self._next_swap(tiles, position, end)
                 if swap:
                     yield swap
-                heartbeat()
             self.converged = position == last_swap + len(tiles)
             self.passes = max(self.passes, -(-position // len(tiles)))
 
         return swaps
 
-    def _next_swap(self, tiles: np.ndarray, start: int, stop: int, quiet: int) -> tuple[int, Any]:
+    def _next_swap(self, tiles: np.ndarray, start: int, stop: int) -> tuple[int, Any]:
         """Look ahead on all threads, but answer as one thread would: with the first swap."""
-        # Work past the first swap is wasted, so look ahead only as far as it has been quiet.
-        work = self.D.tile_work
-        alone = 4 * threads.WORTH_A_THREAD // work + 1
-        ahead = min(stop - start, max(alone, min(quiet, 10**9 // work)))
-        state = self.D.layout, self.nearest, tiles
-
-        def job(first: int, last: int) -> tuple[int, int, int, float]:
-            return _scan(*state, self._new_scratch(), start + first, start + last)
-
-        if ahead > alone:
-            found = threads.in_parallel(job, ahead, ahead * work)
-        else:
-            found = [_scan(*state, self._scratch, start, start + ahead)]
-        for position, cluster, row, S in found:
-            if S < 0:
-                return position + 1, (cluster, row, S)
-        return start + ahead, None
+        stop = min(stop, start + self._scanning.threads + _LONGEST_SCAN // self.D.tile_work)
+        turn, found = np.array([start, stop]), np.zeros((self._scanning.threads, 4))
+        state = self.D.layout, self.nearest, tiles, self._tile, self._prices
+        if not self._scanning.run(_scan, *state, turn, found):
+            return stop, None
+        position, cluster, row, S = min(swap for swap in found.tolist() if swap[3] < 0)
+        return int(position) + 1, (int(cluster), int(row), S)
 
 
 @inlined
@@ -160,11 +145,11 @@ def _open_tile(data: np.ndarray, layout: Layout, candidates: np.ndarray, tile: n
     return int(np.intp(0))
 
 
-@kernel
-def _reassign(layout: Layout, nearest: Nearest, changed: np.ndarray, start: int, stop: int) -> None:
+@parallel
+def _reassign(layout: Layout, nearest: Nearest, changed: np.ndarray, part: Part) -> None:
     """Find each point's two nearest medoids, after those numbered ``changed`` were replaced."""
     medoids, labels, runners_up, first, second, _, _, _, _ = nearest
-    for i in range(np.uintp(start), np.uintp(stop)):
+    for i in range(np.uintp(part.start), np.uintp(part.stop)):
         label, runner_up, best, next_best = labels[i], runners_up[i], first[i], second[i]
         afresh = False
         for k in changed:
@@ -203,16 +188,27 @@ def _regroup(weights: np.ndarray, nearest: Nearest) -> float:
     return cost
 
 
-@kernel
+@parallel
 def _scan(
-    layout: Layout, nearest: Nearest, tiles: np.ndarray, scratch: tuple, start: int, stop: int
-) -> tuple[int, int, int, float]:
-    """Price tiles of candidates as far as the first that has an S < 0.
+    layout: Layout,
+    nearest: Nearest,
+    tiles: np.ndarray,
+    tile_of: np.ndarray,
+    prices_of: np.ndarray,
+    turn: np.ndarray,
+    found: np.ndarray,
+    part: Part,
+) -> int:
+    """Price the tiles from ``turn[0]`` to ``turn[1]``, as far as the first that has an S < 0.
 
-    Returns its position and its best swap. The scratch is left holding every S of the last tile.
+    Threads take them in order. One that finds a swap writes its position, cluster, row and S to
+    ``found``, and returns 1. Its scratch is left holding every S of its last tile.
     """
-    tile, prices = scratch
-    for position in range(start, stop):
+    tile, prices = tile_of[part.thread], prices_of[part.thread]
+    while True:
+        position = fetch_and_add(turn, 0, 1)
+        if position >= turn[1]:
+            return 0
         candidates = tiles[position % len(tiles)]
         column, gain = _open_tile(layout.data, layout, candidates, tile), doubles(0.0)
         for k in range(len(prices)):
@@ -223,14 +219,15 @@ def _scan(
             S = load(prices, k) - gain
             S = if_below(magnitude(S), gain * ROUNDING, 0.0, S)
             store(prices, k, S)
-            if bits_below(
-                S, best * (1 + 1e-9)
-            ):  # Near ties go to the first, whatever the rounding.
+            # Near ties go to the first, whatever the rounding.
+            if bits_below(S, best * (1 + 1e-9)):
                 best, cluster = least(S), k
         if best < 0:
+            fetch_and_add(turn, 0, turn[1])  # No later tile is needed.
             lane = lowest_bit(bits_below(load(prices, cluster), best * (1 - 1e-9)))
-            return position, cluster, int(np.intp(candidates[lane])), best
-    return stop, 0, 0, 0.0
+            swap = found[part.thread]
+            swap[0], swap[1], swap[2], swap[3] = position, cluster, candidates[lane], best
+            return 1
 
 
 @inlined

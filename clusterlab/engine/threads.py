@@ -1,24 +1,27 @@
 """Run a kernel over parts of a range on several threads."""
 
+import math
 import os
-from collections import deque
 from collections.abc import Callable
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import suppress
-from functools import cache
-from typing import Any, TypeVar
+from functools import cache, partial
+from typing import Any
 
 import joblib
 import numba
+import numpy as np
 from threadpoolctl import ThreadpoolController
 
+from clusterlab.engine import handover
+from clusterlab.engine.compiler import aligned
 from clusterlab.progress import heartbeat
 
-Result = TypeVar("Result")
-
 # Work is counted in rough processor cycles.
-WORTH_A_THREAD = 400_000  # About twice the time that it takes to wake one.
-_LONGEST_PART = 200_000_000  # Python sees Ctrl-C only between parts.
+WORTH_A_THREAD = 60_000  # About the time that Python takes to call one.
+_LONGEST_CALL = 200_000_000  # for each thread. Python sees Ctrl-C only between calls.
+_NOTICEABLE = 500_000  # Less work than this is not worth a look at the progress bar's clock.
+_PARTS_A_THREAD = 8  # Some parts take far longer than others.
 
 
 @cache
@@ -32,50 +35,74 @@ def thread_count() -> int:
     cores, pools = _machine()
     limits = [cores, numba.config.NUMBA_NUM_THREADS]  # type: ignore[attr-defined]
     limits += [pool.num_threads for pool in pools]
-    with suppress(ValueError):  # It is a list, whose first number applies here.
-        limits.append(int(os.environ.get("OMP_NUM_THREADS", "").split(",")[0]))
+    if (asked := os.environ.get("OMP_NUM_THREADS", "").split(",")[0].strip()).isdigit():
+        limits.append(int(asked))
     with suppress(ValueError):  # Numba's own threads have not started, and asking would start them.
         numba.threading_layer()
         limits.append(numba.get_num_threads())
     return max(1, min(filter(None, limits)))
 
 
-@cache
-def _pool() -> ThreadPoolExecutor:
-    return ThreadPoolExecutor(thread_name_prefix="clusterlab", max_workers=os.cpu_count())
+class _Worker:
+    """A thread that waits in compiled code for a moment after each job, and then sleeps."""
+
+    def __init__(self, number: int) -> None:
+        self.is_awake = np.zeros(1, bool)
+        self._work = partial(handover.work, _board, self.is_awake, number)
+        self._thread, self._waking = ThreadPoolExecutor(1, "clusterlab"), Future[None]()
+        self._work(0)  # Compile here, so that no fork finds the compiler busy.
+
+    def wake(self) -> None:
+        if not self.is_awake[0]:
+            self._waking.cancel()
+            self._waking = self._thread.submit(self._work, handover.PATIENCE)
 
 
-if hasattr(os, "register_at_fork"):  # A forked child inherits the pool without its threads.
-    os.register_at_fork(after_in_child=_pool.cache_clear)
+_board, _workers = handover.new_board(), dict[int, _Worker]()
 
 
-def in_parallel(
-    job: Callable[[int, int], Result], n: int, work: float, parts_a_thread: int = 1
-) -> list[Result]:
-    """Call ``job(start, stop)`` on parts of ``range(n)``, and list the results in order.
+def _start_afresh() -> None:
+    _board[:] = handover.new_board()
+    _workers.clear()
 
-    ``work`` estimates the whole job. Uneven work balances better with several parts a thread.
-    Where parts are cut depends on the machine, so no result may depend on it.
+
+if hasattr(os, "register_at_fork"):  # A forked child inherits a job and workers without threads.
+    os.register_at_fork(after_in_child=_start_afresh)
+
+
+class Parts:
+    """``range(n)``, shared among as many threads as the whole ``work`` is worth.
+
+    Without ``n``, there is one part for each thread. Where parts are cut, and which thread takes
+    which, varies. No result may depend on it.
     """
-    if work < 2 * WORTH_A_THREAD:
-        return [job(0, n)]
-    threads = min(thread_count(), int(work // WORTH_A_THREAD))
-    parts = threads * max(parts_a_thread, 1 + int(work // (threads * _LONGEST_PART)))
-    size = -(-n // parts)
-    pending = iter(range(0, n, size))
-    results: dict[int, Result] = {}
 
-    def drain() -> None:
-        for start in pending:
-            results[start] = job(start, min(start + size, n))
-            heartbeat()
+    def __init__(self, n: int | None, work: float) -> None:
+        self.threads, self._is_long = 1, work > _NOTICEABLE
+        if work < 2 * WORTH_A_THREAD:
+            self._plans = [(0, 1 if n is None else n, 1, 1)]
+            return
+        self.threads = threads = min(thread_count(), int(work // WORTH_A_THREAD), n or 2**15)
+        n = threads if n is None else n
+        a_call = max(threads, math.ceil(n / math.ceil(work / threads / _LONGEST_CALL)))
+        a_part = math.ceil(a_call / threads / _PARTS_A_THREAD)
+        self._plans = [(at, min(at + a_call, n), a_part, threads) for at in range(0, n, a_call)]
 
-    others = [_pool().submit(drain) for _ in range(threads - 1)]
-    try:
-        drain()
-    finally:
-        deque(pending, maxlen=0)
-        for other in others:
-            if not other.cancel():
-                other.result()
-    return [results[start] for start in sorted(results)]
+    def scratch(self, shape: tuple[int, ...], dtype: Any = np.float64) -> np.ndarray:
+        """An array for each thread. Flat ones are lengthened, so that none share a cache line."""
+        if len(shape) == 1:
+            return np.empty((self.threads, shape[0] + 32), dtype)
+        return aligned((self.threads, *shape), dtype)
+
+    def run(self, kernel: Callable[..., int], *args: Any) -> int:
+        """Call a ``parallel`` kernel on every part, and add up the counts that it returns."""
+        total = 0
+        for plan in self._plans:
+            for number in range(1, self.threads):
+                (_workers.get(number) or _workers.setdefault(number, _Worker(number))).wake()
+            total += kernel(_board, plan, *args)
+            if self._is_long:
+                heartbeat()
+        if total < 0:
+            raise RuntimeError("A kernel failed. This is a fault in clusterlab.")
+        return total

@@ -10,11 +10,8 @@ import numpy as np
 from clusterlab.checks import read_only
 from clusterlab.core import initialization
 from clusterlab.engine import distances, local_search, seeding, sparse
-from clusterlab.engine.assignment import rank
-from clusterlab.engine.formulas import in_tiles
 from clusterlab.engine.means import RunningMeans
 from clusterlab.engine.pruning import PrunedAssign, TiledPoints
-from clusterlab.engine.screening import NO_GRID, make_tiles
 from clusterlab.kmeans.plain import Primitives
 from clusterlab.memory import require_memory
 
@@ -57,19 +54,10 @@ class Dense(Primitives):
     def hartigan(self, centers: np.ndarray, max_passes: int) -> tuple[np.ndarray, np.ndarray]:
         X, k = self.X, len(centers)
         if X.size <= _FEW_NUMBERS and X.size * k <= 200 * _FEW_NUMBERS:
-            return self._all_transfers.from_centers(centers, max_passes)
-        labels, _, closeness = rank(X, centers, self._tiled.grid, True)
-        means, sizes = self.means(X, labels, k), self.sizes(labels, k)
-        means = np.where(np.isnan(means), centers, means)
-        # Twice the most that a transfer can make up for, so as to allow for the moves of others.
-        pull = self.weights / sizes[labels] + self.weights / np.quantile(sizes[sizes > 0], 0.1)
-        rows = np.flatnonzero(closeness >= 1 - pull)
-        if len(rows) == 0:
-            return means, labels
-        border = local_search.Transfers(
-            make_tiles(X, in_tiles(rows), NO_GRID), len(rows), self.weights
+            return self._all_transfers(centers, max_passes)
+        return local_search.transfer_at_borders(
+            self._tiled, self.weights, self.means, centers, max_passes
         )
-        return border.from_means(means, sizes, labels, max_passes)
 
 
 class Sparse(Primitives):

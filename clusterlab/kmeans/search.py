@@ -16,6 +16,7 @@ from clusterlab.rows import count_distinct
 _RIVALS = {"standard": 0, "thorough": 20}  # Separate searches that the best run is crossed with.
 # A trial is judged once an update gains less than this share of SSE; a close one goes on.
 _ROUGHLY, _CLOSELY = 3e-5, 3e-6
+_PATIENCE = 15  # failed trials in a row
 _PASSES = 30  # the most that Hartigan's method makes
 # Below this many rough cycles, a tenth of a second, nobody waits for the search.
 _FREE_WORK = 3e8
@@ -121,8 +122,10 @@ class Search:
     def climb(self, allowance: float) -> None:
         """Make trials until many fail in a row, or the allowance of passes is spent."""
         k = len(self.best.centers)
-        # Small clusters have many optima that are nearly as good, and their trials are quick.
-        patience = min(8 * k, 400) if _by_transfers(self.steps, k) else 15
+        # Small clusters have many optima that are nearly as good. In few columns trials are quick,
+        # and often reach the best of them. Chosen on the proven optima of docs/benchmarks.md.
+        patience = min(8 * k, max(50, 800 // self.steps.X.shape[1]))
+        patience = patience if _by_transfers(self.steps, k) else _PATIENCE
         failures, self.passes = 0, 0
         with Progress("Trials", allowance) as progress:
             while failures < patience and self.passes < allowance and self.cost > 0:

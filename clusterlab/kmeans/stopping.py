@@ -31,12 +31,13 @@ class Stopping:
 
         def watch(step: str, centers: np.ndarray, labels: Any) -> bool:
             nonlocal before, shift, count
-            if step == "update" and self.tolerance:
-                before, shift = centers, float(np.square(centers - before).sum())
-            elif step == "assign" and self.verbose:
+            if step == "update":
+                heartbeat()
+                if self.tolerance:
+                    before, shift = centers, float(np.square(centers - before).sum())
+            elif self.verbose:
                 print(f"Iteration {count}, inertia {cost(centers, labels)}.")
                 count += 1
-            heartbeat()
             return shift <= self.tolerance
 
         if self.verbose:

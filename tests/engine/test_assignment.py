@@ -8,6 +8,7 @@ from numpy.testing import assert_allclose, assert_array_equal
 
 from clusterlab.checks import read_only
 from clusterlab.core import kmeans
+from clusterlab.engine import pruning
 from clusterlab.engine.assignment import nearest_centers
 from clusterlab.engine.pruning import PrunedAssign, TiledPoints
 from clusterlab.engine.screening import CLIPPED
@@ -33,7 +34,8 @@ def test_new_rows_and_unrelated_centres(kind, seed, d, k):
 
 @pytest.mark.parametrize("kind", AWKWARD)
 @pytest.mark.parametrize(("n", "d", "k"), [(12_001, 2, 60), (6001, 5, 100), (4001, 64, 40)])
-def test_bounds_follow_centres_that_drift_jump_come_and_go(kind, n, d, k):
+def test_bounds_follow_centres_that_drift_jump_come_and_go(monkeypatch, kind, n, d, k):
+    monkeypatch.setattr(pruning, "_PATIENCE", 0.1)
     X, rng = read_only(oracles.awkward(kind, n, d, 0)), np.random.default_rng(0)
     assign, centers, shares = PrunedAssign(TiledPoints(X, k)), X[:k].astype(float), []
     for step in range(24):
@@ -59,15 +61,16 @@ def test_each_kind_of_tile_is_reached():
     assert tiles("fill values").coordinates.dtype == np.float64
 
 
-@pytest.mark.parametrize(("n", "d", "k"), [(6000, 40, 150), (120_000, 4, 5)])
-def test_a_long_run_sorts_again_or_turns_to_bounds(n, d, k):
+@pytest.mark.parametrize(("n", "d", "k", "sorts"), [(20_000, 40, 150, 2), (120_000, 4, 12, 1)])
+def test_a_long_run_turns_to_bounds_and_sorts_again(n, d, k, sorts):
     X = read_only(np.random.default_rng(0).normal(size=(n, d)))
-    assign, layouts = PrunedAssign(points := TiledPoints(X, k)), []
+    assign, layouts = PrunedAssign(TiledPoints(X, k)), []
 
     def watch(step, centers, labels):
         if step == "assign":
             assert_array_equal(labels, oracles.table(X, centers, "sqeuclidean").argmin(axis=1))
-            layouts.append(points.sorted)
+            layouts.append(assign.sorted)
 
     kmeans.lloyd(X, X[:k], 90, assign, watch=watch)
-    assert layouts[-1] is not layouts[0]
+    assert layouts[0] is None
+    assert len(set(map(id, layouts))) > sorts

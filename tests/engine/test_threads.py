@@ -8,7 +8,7 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 
 import clusterlab as cl
-from clusterlab.engine import distances, means, pruning, seeding, threads
+from clusterlab.engine import threads
 from tests import oracles
 
 
@@ -30,22 +30,17 @@ def usual():
 @pytest.mark.parametrize("count", [1, 5])
 def test_the_thread_count_changes_no_bit(monkeypatch, usual, count):
     monkeypatch.setattr(threads, "thread_count", lambda: count)
-    monkeypatch.setattr(threads, "WORTH_A_THREAD", 30_000)
-    parts, in_parallel = Counter(), threads.in_parallel
+    monkeypatch.setattr(threads, "WORTH_A_THREAD", 10_000)
+    most, run = Counter(), threads.Parts.run
 
-    def counting(name):
-        def call(*args, **options):
-            results = in_parallel(*args, **options)
-            parts[name] = max(parts[name], len(results))
-            return results
+    def counting(parts, kernel, *args):
+        most[kernel.__module__] = max(most[kernel.__module__], parts.threads)
+        return run(parts, kernel, *args)
 
-        return call
-
-    for module in distances, means, pruning, seeding, threads:
-        monkeypatch.setattr(module, "in_parallel", counting(module.__name__))
+    monkeypatch.setattr(threads.Parts, "run", counting)
     assert fingerprint() == usual
-    assert len(parts) == 5
-    assert count == 1 or min(parts.values()) > 1
+    assert len(most) == 6
+    assert min(most.values()) >= min(count, 2)
 
 
 @pytest.mark.parametrize(
@@ -80,13 +75,14 @@ def test_fits_in_a_forked_worker(usual):
         assert pool.apply_async(fingerprint).get(timeout=120) == usual
 
 
-def test_an_interrupt_abandons_the_remaining_parts():
+def test_long_work_returns_to_python_often_so_that_an_interrupt_ends_it():
     started = []
 
-    def job(start, stop):
-        started.append(start)
+    def kernel(board, plan):
+        started.append(plan)
         raise KeyboardInterrupt
 
     with pytest.raises(KeyboardInterrupt):
-        threads.in_parallel(job, 10**6, work=1e12)
-    assert 1 <= len(started) <= threads.thread_count()
+        threads.Parts(10**6, work=1e12).run(kernel)
+    ((start, stop, *_),) = started
+    assert 0 < stop - start <= 200 * threads.thread_count()
