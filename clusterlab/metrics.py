@@ -48,6 +48,7 @@ class Metric:
     name: MetricLike
     options: dict[str, Any] = field(default_factory=dict)
     always_compile: bool = False  # The estimators have paid for the engine already.
+    is_prepared: bool = False  # Rows and centres have been through ``prepare``.
 
     @property
     def compiled(self) -> Any:
@@ -104,7 +105,9 @@ class Metric:
 
     def prepare(self, X: np.ndarray) -> np.ndarray:
         """X as the compiled formula expects it."""
-        return distances.directions(X.astype(np.float64)) if self.compiled == "cosine" else X
+        if self.compiled != "cosine" or self.is_prepared:
+            return X
+        return distances.directions(X.astype(np.float64))
 
     def table(self, X: np.ndarray, centers: np.ndarray) -> np.ndarray:
         """The (n, K) distances from each row to each centre."""
@@ -118,6 +121,13 @@ class Metric:
         for rows in self.blocks(n, k if self.precomputed else 8 * centers.size):
             out[rows] = X[rows, centers] if self.precomputed else self._measure(X[rows], centers)
         return out
+
+    def matrix(self, X: np.ndarray, advice: str) -> np.ndarray:
+        """The (n, n) distances between the rows. ``advice`` is given if they do not fit."""
+        if self.precomputed:
+            return X
+        require_memory(8.0 * len(X) ** 2, f"The matrix of distances for {len(X):,} rows", advice)
+        return self.table(X, self.centers_at(X, np.arange(len(X))))
 
     def blocks(self, n: int, width: int) -> Iterator[slice]:
         """Ranges of rows small enough to hold in memory and to interrupt."""

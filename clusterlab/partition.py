@@ -65,7 +65,7 @@ class Partition:
         if metric.uses_engine(n * X.size):
             from clusterlab.engine.distances import ClusterTotals, in_working_precision
 
-            X = in_working_precision(metric.prepare(X).astype(X.dtype, copy=False))
+            X = in_working_precision(metric.prepare(X), X.dtype)
             # A block's totals stay small, and it is never so long that the bar stands still.
             blocks = row_blocks(n, 64 * max(1, min(2**11 // len(self.sizes), 2**27 // X.size)))
             cluster_totals = ClusterTotals(metric.compiled, X, labels, weights)

@@ -116,3 +116,10 @@ def test_no_square_array(score, k):
     peak = tracemalloc.get_traced_memory()[1]
     tracemalloc.stop()
     assert peak < 8000**2
+
+
+def test_narrow_float32_rows_are_scored_in_float64_under_cosine():
+    X, labels = oracles.blobs(1500, 4, 3).astype(np.float32), np.arange(1500) % 3
+    assert engine.is_worthwhile(len(X) * X.size)
+    expected = cl.silhouette(X.astype(np.float64), labels, metric="cosine")
+    assert cl.silhouette(X, labels, metric="cosine") == pytest.approx(expected, rel=1e-13, abs=0)

@@ -180,39 +180,59 @@ def assign_tiles(
         winner = load(labels, t)
 
         if len(ranks.runners_up):
-            runner_up, lowest = winner, filled(reach, np.inf)
-            for place in range(count):
-                center = rivals[place]
-                price = greater(floats(load(squares, place)), 0.0) * ranks.discounts[center]
-                price = if_equal(winner, center, np.inf, price)
-                runner_up, lowest = (
-                    if_below(price, lowest, center, runner_up),
-                    lesser(price, lowest),
-                )
-            store(ranks.runners_up, t, runner_up)
-            store(ranks.closeness, t, lesser(root(reach / lowest), 1.0))
+            _rank(ranks, t, rivals, squares, winner, reach)
         if len(bounds.margins):
             farthest = np.float64(most(nearest))
             error = 2 * tiles.slack + 2 * _ROUNDING * farthest if most(reach) < np.inf else np.inf
-            for group in range(bounds.owners.shape[1]):
-                bounds.owners[t, group] = 0
-            for place in range(count):
-                center, excess = rivals[place], load(squares, place) - best
-                if bits_equal(winner, center):
-                    bounds.owners[t, np.uintp(center >> 5)] |= 1 << (center & 31)
-                    excess = if_equal(winner, center, tiles.far, excess)
-                scratch.excess[place] = least(excess)
-            # For a given difference of squares, the margin is least for the farthest point.
-            for first in range(0, count, 8):
-                margin = root(load_eight(scratch.excess, first) + farthest**2) - (farthest + error)
-                store(scratch.excess, first, greater(margin, 0.0))
-            for place in range(count):
-                bounds.margins[t, np.uintp(rivals[place])] = scratch.excess[place]
+            _find_excesses(bounds.owners[t], scratch, count, winner, best, tiles.far)
+            _renew_margins(bounds.margins[t], scratch, count, farthest, error)
             changed = ALL_LANES ^ bits_equal(winner, before)
             while changed:
                 lane, changed = lowest_bit(changed), changed & (changed - 1)
                 bounds.labels[np.uintp(tiles.rows[t, lane])] = labels[t, lane]
     return compared
+
+
+@inlined
+def _rank(
+    ranks: Ranks, t: int, rivals: np.ndarray, squares: np.ndarray, winner: Any, reach: Any
+) -> None:
+    runner_up, lowest = winner, filled(reach, np.inf)
+    for place in range(len(rivals)):
+        center = rivals[place]
+        price = greater(floats(load(squares, place)), 0.0) * ranks.discounts[center]
+        price = if_equal(winner, center, np.inf, price)
+        runner_up = if_below(price, lowest, center, runner_up)
+        lowest = lesser(price, lowest)
+    store(ranks.runners_up, t, runner_up)
+    store(ranks.closeness, t, lesser(root(reach / lowest), 1.0))
+
+
+@inlined
+def _find_excesses(
+    owners: np.ndarray, scratch: Scratch, count: int, winner: Any, best: Any, far: Any
+) -> None:
+    """Fill ``scratch.excess``, and mark the centres that have a point in the tile."""
+    for group in range(len(owners)):
+        owners[group] = 0
+    for place in range(count):
+        center, excess = scratch.rivals[place], load(scratch.squares, place) - best
+        if bits_equal(winner, center):
+            owners[np.uintp(center >> 5)] |= 1 << (center & 31)
+            excess = if_equal(winner, center, far, excess)
+        scratch.excess[place] = least(excess)
+
+
+@inlined
+def _renew_margins(
+    margins: np.ndarray, scratch: Scratch, count: int, farthest: float, error: float
+) -> None:
+    # For a given difference of squares, the margin is least for the farthest point.
+    for first in range(0, count, 8):
+        margin = root(load_eight(scratch.excess, first) + farthest**2) - (farthest + error)
+        store(scratch.excess, first, greater(margin, 0.0))
+    for place in range(count):
+        margins[np.uintp(scratch.rivals[place])] = scratch.excess[place]
 
 
 @inlined

@@ -16,6 +16,7 @@ import numba
 import numpy as np
 from numba.core import event, serialize
 from numba.core.caching import FunctionCache
+from numba.core.compiler import Compiler
 
 from clusterlab.files import write_atomically
 from clusterlab.progress import quiet
@@ -81,9 +82,31 @@ def kernel(function: Callable[..., Any]) -> Any:
     return compiled
 
 
+class _ForInlining(Compiler):
+    """Stops at LLVM's IR, since each caller optimises its own copy and makes the machine code."""
+
+    def define_pipelines(self) -> Any:
+        library = self.state.library = self.state.targetctx.codegen().create_library("inlined")
+        library._optimize_final_module = lambda: None
+        library._finalize_final_module = partial(setattr, library, "_finalized", True)
+        self.state.flags.no_compile = True
+        return super().define_pipelines()
+
+    def compile_extra(self, function: Any) -> Any:
+        # Numba files a function under its entry point, so it needs one, though none is called.
+        result = super().compile_extra(function)._replace(entry_point=[].clear)
+        result.target_context.insert_user_function(
+            result.entry_point, result.fndesc, [result.library]
+        )
+        return result
+
+
+INLINING: Any = {"_nrt": False, "forceinline": True, "pipeline_class": _ForInlining}
+
+
 def inlined(function: Callable[..., Any]) -> Any:
     """Compile a function that only kernels call."""
-    return _compile(function, forceinline=True, no_cpython_wrapper=True)
+    return _compile(function, no_cpython_wrapper=True, **INLINING)
 
 
 def aligned(shape: tuple[int, ...], dtype: Any = np.float64) -> np.ndarray:

@@ -24,10 +24,10 @@ def _work(pairs: int, d: int) -> float:
     return pairs * (1 + d / 8)
 
 
-def in_working_precision(X: np.ndarray) -> np.ndarray:
-    """float64, except for wide float32 rows whose squares neither overflow nor vanish."""
-    is_tame = X.dtype == np.float32 and X.shape[1] >= WIDE and 1e-6 < max(X.max(), -X.min()) < 1e12
-    return X if is_tame else X.astype(np.float64, copy=False)
+def in_working_precision(X: np.ndarray, given: np.dtype) -> np.ndarray:
+    """float64, except for wide rows that came as float32 and whose squares stay in its range."""
+    is_tame = given == np.float32 and X.shape[1] >= WIDE and 1e-6 < max(X.max(), -X.min()) < 1e12
+    return X.astype(np.float32 if is_tame else np.float64, copy=False)
 
 
 def table(metric: str, X: np.ndarray, centers: np.ndarray) -> np.ndarray:

@@ -143,12 +143,8 @@ def _lead(board: np.ndarray, plan: tuple, task: tuple) -> int:
     start, stop, size, threads = plan
     if threads == 1 or not _replace(board, _CALLERS, 0, 1):  # Another caller has the workers.
         return _call(task[0], task[1], start, stop, 0)
-    board[_TASK], board[_ARGS], board[_TOTAL], board[_UNFINISHED] = (
-        task[0],
-        task[1],
-        0,
-        stop - start,
-    )
+    board[_TASK], board[_ARGS] = task
+    board[_TOTAL], board[_UNFINISHED] = 0, stop - start
     board[_START], board[_STOP], board[_SIZE] = start, stop, size
     _replace(board, _OPEN, board[_OPEN], (stop - start + size - 1) // size << 16 | threads)
     while read(board, _UNFINISHED):

@@ -6,11 +6,11 @@ import numpy as np
 
 from clusterlab.checks import read_only
 from clusterlab.engine import distances
-from clusterlab.engine.formulas import CODES, EUCLIDEAN, WIDE, in_tiles
+from clusterlab.engine.formulas import CODES, EUCLIDEAN, in_tiles
 from clusterlab.engine.simd import LANES
 from clusterlab.progress import heartbeat
 
-_MOST_STORED = 2**30  # bytes. Reading a distance beats computing it only where rows are wide.
+_MOST_STORED = 2**30  # bytes
 
 
 class Layout(NamedTuple):
@@ -35,10 +35,16 @@ class Matrix:
         self.tile_work = n * (12 + (4 * layout.data.shape[1] if layout.data.ndim == 2 else 0))
 
     @classmethod
-    def of_points(cls, metric: str, X: np.ndarray, weights: np.ndarray, store: bool = True) -> Self:
-        (n, d), weights, code = X.shape, read_only(weights), CODES[metric]
-        if store and d >= WIDE and n * n * X.itemsize <= _MOST_STORED:
-            tiles = distances.matrix(metric, distances.in_working_precision(X))
+    def of_points(
+        cls, metric: str, X: np.ndarray, weights: np.ndarray, store: np.dtype | None = None
+    ) -> Self:
+        """To store the distances, if they fit, give the type that X came in.
+
+        Rows of X beyond the last weight are not points, and serve only as candidates.
+        """
+        weights, code = read_only(weights), CODES[metric]
+        if store is not None and len(X) ** 2 * store.itemsize <= _MOST_STORED:
+            tiles = distances.matrix(metric, distances.in_working_precision(X, store))
             return cls._of_tiles(tiles, weights, code <= EUCLIDEAN)
         X = read_only(X.astype(np.float64, copy=False))
         return cls(Layout(X, weights, code, 0, np.arange(0), bool(code <= EUCLIDEAN)), metric)

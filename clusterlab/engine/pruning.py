@@ -89,10 +89,8 @@ class PrunedAssign:
     def _moved_bounds(self, centers: np.ndarray) -> Bounds:
         if self._k > len(self._bounds.moved):
             self._bounds = new_bounds(self._count, self._k, len(self.points.X), self.grid)
-            self._labels, self._centers = (
-                np.zeros((self._count, LANES), np.int32),
-                centers[:0].copy(),
-            )
+            self._labels = np.zeros((self._count, LANES), np.int32)
+            self._centers = centers[:0].copy()
         self._bounds.moved.fill(np.inf)  # A centre that has come or gone has moved infinitely far.
         before, self._centers = self._centers, centers.copy()
         _measure_moves(before, self._centers, self.grid.unit, self._bounds.moved)

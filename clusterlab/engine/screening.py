@@ -12,7 +12,7 @@ from numba import types
 from numba.extending import overload
 
 from clusterlab.checks import read_only
-from clusterlab.engine.compiler import aligned, inlined, kernel
+from clusterlab.engine.compiler import INLINING, aligned, inlined, kernel
 from clusterlab.engine.formulas import (
     fill_tile,
     four_places,
@@ -170,10 +170,7 @@ def screen(tiles: Tiles, t: int, centers: Centers, which: np.ndarray, out: np.nd
     """Set ``out[p]`` to the squared distances, in units, from centre ``which[p]`` to tile t."""
 
 
-_INLINED: Any = {"_nrt": False, "forceinline": True}
-
-
-@overload(screen, strict=False, jit_options=_INLINED)
+@overload(screen, strict=False, jit_options=INLINING)
 def _choose_screen(tiles: Any, t: Any, centers: Any, which: Any, out: Any) -> Any:
     return _screen_on_grid if out.dtype == types.int32 else _screen_exactly
 

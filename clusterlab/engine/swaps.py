@@ -7,7 +7,7 @@ from typing import Any, NamedTuple, Self
 import numpy as np
 
 from clusterlab.core.kmedoids import ROUNDING
-from clusterlab.engine.compiler import inlined, kernel
+from clusterlab.engine.compiler import aligned, inlined, kernel
 from clusterlab.engine.formulas import distance, fill_tile, in_tiles, point_to_tile
 from clusterlab.engine.handover import Part, fetch_and_add, parallel
 from clusterlab.engine.matrix import Layout, Matrix
@@ -64,7 +64,7 @@ class Swaps:
         )
         self.cost, self.passes, self.converged = np.inf, 0, False
         self._scanning, data = Parts(None, D.tile_work * len(D.tiles) / 4), D.layout.data
-        self._reassigning = Parts(n, D.tile_work * min(k, 6) / 8)
+        self._reassigning = Parts(n, D.tile_work * min(k, 6) / 30)
         self._tile = self._scanning.scratch((data.shape[1] if data.ndim == 2 else 0, LANES))
         self._prices = self._scanning.scratch((k, LANES))
 
@@ -84,12 +84,12 @@ class Swaps:
     def swap_costs(self, D: Matrix, medoids: np.ndarray, candidates: np.ndarray) -> np.ndarray:
         """Where the matrix is stored, the candidates must be whole tiles of it."""
         self.follow(medoids)
-        tiles, alone, tables = in_tiles(candidates), Parts(1, 0), []
-        state = D.layout, self.nearest, tiles, self._tile, self._prices
-        for t in range(len(tiles)):
-            alone.run(_scan, *state, np.array([t, t + 1]), np.zeros((1, 4)))
-            tables.append(self._prices[0].copy())
-        return np.hstack(tables)[:, : len(candidates)]
+        tiles = in_tiles(candidates)
+        parts = Parts(len(tiles), len(tiles) * D.tile_work)
+        table = aligned((len(tiles), len(medoids), LANES))
+        scratch = parts.scratch(self._tile.shape[1:])
+        parts.run(_fill_prices, D.layout, self.nearest, tiles, scratch, table)
+        return table.swapaxes(0, 1).reshape(len(medoids), -1)[:, : len(candidates)]
 
     def in_turn(self, tiles: np.ndarray, max_passes: int, known_cost: float = -1.0) -> Any:
         """A ``swaps`` that goes round these tiles of candidates, and offers each one's best swap.
@@ -202,7 +202,7 @@ def _scan(
     """Price the tiles from ``turn[0]`` to ``turn[1]``, as far as the first that has an S < 0.
 
     Threads take them in order. One that finds a swap writes its position, cluster, row and S to
-    ``found``, and returns 1. Its scratch is left holding every S of its last tile.
+    ``found``, and returns 1.
     """
     tile, prices = tile_of[part.thread], prices_of[part.thread]
     while True:
@@ -210,24 +210,44 @@ def _scan(
         if position >= turn[1]:
             return 0
         candidates = tiles[position % len(tiles)]
-        column, gain = _open_tile(layout.data, layout, candidates, tile), doubles(0.0)
-        for k in range(len(prices)):
-            gain, loss = _price_cluster(layout, nearest, k, column, tile, gain)
-            store(prices, k, loss)
+        _price_tile(layout, nearest, candidates, tile, prices)
         best, cluster = 0.0, 0
-        for k in range(len(prices)):
-            S = load(prices, k) - gain
-            S = if_below(magnitude(S), gain * ROUNDING, 0.0, S)
-            store(prices, k, S)
-            # Near ties go to the first, whatever the rounding.
-            if bits_below(S, best * (1 + 1e-9)):
-                best, cluster = least(S), k
+        for k in range(len(prices)):  # Near ties go to the first, whatever the rounding.
+            if bits_below(load(prices, k), best * (1 + 1e-9)):
+                best, cluster = least(load(prices, k)), k
         if best < 0:
             fetch_and_add(turn, 0, turn[1])  # No later tile is needed.
             lane = lowest_bit(bits_below(load(prices, cluster), best * (1 - 1e-9)))
             swap = found[part.thread]
             swap[0], swap[1], swap[2], swap[3] = position, cluster, candidates[lane], best
             return 1
+
+
+@parallel
+def _fill_prices(
+    layout: Layout,
+    nearest: Nearest,
+    tiles: np.ndarray,
+    tile_of: np.ndarray,
+    table: np.ndarray,
+    part: Part,
+) -> None:
+    for t in range(part.start, part.stop):
+        _price_tile(layout, nearest, tiles[t], tile_of[part.thread], table[t])
+
+
+@inlined
+def _price_tile(
+    layout: Layout, nearest: Nearest, candidates: np.ndarray, tile: np.ndarray, prices: np.ndarray
+) -> None:
+    """Set ``prices[k]`` to each candidate's S against medoid k."""
+    column, gain = _open_tile(layout.data, layout, candidates, tile), doubles(0.0)
+    for k in range(len(prices)):
+        gain, loss = _price_cluster(layout, nearest, k, column, tile, gain)
+        store(prices, k, loss)
+    for k in range(len(prices)):
+        S = load(prices, k) - gain
+        store(prices, k, if_below(magnitude(S), gain * ROUNDING, 0.0, S))
 
 
 @inlined

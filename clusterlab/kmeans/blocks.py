@@ -1,6 +1,7 @@
 """A K-means fit on a Dask array."""
 
 from collections.abc import Callable
+from functools import partial
 from typing import Any
 
 import dask
@@ -10,10 +11,9 @@ import numpy as np
 from clusterlab.checks import as_points, as_weights
 from clusterlab.core.kmeans import Clustering, lloyd
 from clusterlab.engine.blocks import Blocks
-from clusterlab.kmeans.nearest import squared_errors
-from clusterlab.kmeans.solver import rough_centers, rows_to_search
+from clusterlab.kmeans.nearest import labels_and_errors
+from clusterlab.kmeans.solver import in_sorted_order, rough_centers, rows_to_search
 from clusterlab.kmeans.stopping import Stopping
-from clusterlab.rows import sorted_order
 from clusterlab.sampling import weighted_sample
 from clusterlab.solution import Restart
 
@@ -66,9 +66,9 @@ def _sample(
     X: np.ndarray, weights: np.ndarray, share: float, centers: np.ndarray | None, seed: int
 ) -> tuple[np.ndarray, np.ndarray]:
     X, weights = X[weights > 0], weights[weights > 0]
-    costs = None if centers is None or len(X) == 0 else weights * squared_errors(X, centers)
+    rough = None if centers is None or len(X) == 0 else labels_and_errors(X, centers)
     size = max(20, int(share * len(X)))  # One row in twenty is chosen for being served worst.
-    rows, weights = weighted_sample(np.random.default_rng(seed), weights, size, costs)
+    rows, weights = weighted_sample(np.random.default_rng(seed), weights, size, rough)
     return X[rows], weights
 
 
@@ -82,11 +82,8 @@ def descend_on_blocks(
         return stopping.descend(on_blocks, centers, lambda centers, _: blocks.cost(centers))
 
     run = descend(start)
-    iterations, order = run.iterations, sorted_order(run.centers)
-    if sort and (np.diff(order) != 1).any():  # A tied point may change sides, so descend again.
-        run = (
-            descend(run.centers[order])
-            if run.converged
-            else run._replace(centers=run.centers[order])
-        )
+    iterations = run.iterations
+    if sort:  # On blocks, the clusters' means stand in for the labels.
+        assign = partial(blocks.assign, X)
+        run = in_sorted_order(run, assign, descend, lambda order, means: means[order.argsort()])
     return Restart(blocks.cost(run.centers), None, iterations, run.converged, start, run.centers)

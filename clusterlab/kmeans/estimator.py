@@ -20,7 +20,7 @@ from clusterlab.checks import (
     is_sparse,
 )
 from clusterlab.estimator import Partitioner
-from clusterlab.kmeans.nearest import EUCLIDEAN, distances_to, nearest_centers, squared_errors
+from clusterlab.kmeans.nearest import EUCLIDEAN, distances_to, labels_and_errors, nearest_centers
 from clusterlab.kmeans.solver import MeansSolver
 from clusterlab.kmeans.stopping import Stopping, mean_variance
 from clusterlab.progress import Progress
@@ -158,7 +158,7 @@ class KMeans(Partitioner):
         return as_centers(self.cluster_centers_, self.n_features_in_, "cluster_centers_")
 
     def _costs(self, X: Any) -> np.ndarray:
-        return squared_errors(X, self._fitted_centers())
+        return labels_and_errors(X, self._fitted_centers())[1]
 
     def _fit(self, X: Any, sample_weight: Any) -> None:
         if not is_dask_array(X):

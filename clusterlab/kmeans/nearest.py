@@ -17,10 +17,10 @@ def nearest_centers(X: Any, centers: np.ndarray) -> np.ndarray:
     return sparse.Columns(X).assign(X, centers)
 
 
-def squared_errors(X: Any, centers: np.ndarray) -> np.ndarray:
-    """Each row's squared distance to its nearest centre."""
-    engine = distances if isinstance(X, np.ndarray) else sparse
-    return engine.squared_errors(X, centers, nearest_centers(X, centers))
+def labels_and_errors(X: Any, centers: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """Each row's nearest centre, and its squared distance to it."""
+    engine, labels = distances if isinstance(X, np.ndarray) else sparse, nearest_centers(X, centers)
+    return labels, engine.squared_errors(X, centers, labels)
 
 
 def distances_to(X: Any, centers: np.ndarray) -> np.ndarray:

@@ -9,12 +9,12 @@ import numpy as np
 from clusterlab.checks import as_centers
 from clusterlab.core.kmeans import Clustering
 from clusterlab.kmeans.fast import fast_primitives
-from clusterlab.kmeans.nearest import EUCLIDEAN, nearest_centers, squared_errors
+from clusterlab.kmeans.nearest import EUCLIDEAN, labels_and_errors, nearest_centers
 from clusterlab.kmeans.plain import Primitives
 from clusterlab.kmeans.search import hasten, improve, polish
 from clusterlab.kmeans.stopping import Stopping
 from clusterlab.rows import count_distinct, require_distinct, sorted_order
-from clusterlab.sampling import weighted_sample
+from clusterlab.sampling import MORE_STRATA, weighted_sample
 from clusterlab.solution import Restart, Solution
 
 
@@ -26,6 +26,7 @@ def rows_to_search(k: int) -> int:
 def rough_centers(X: Any, weights: np.ndarray, k: int, rng: np.random.Generator) -> np.ndarray:
     """Centres that are good enough to tell which rows a sample must not miss."""
     rows, standing = weighted_sample(rng, weights, 1000 + 20 * k)
+    k += MORE_STRATA
     return fast_primitives(X[rows], standing, k).start(k, "k-means++", rng)
 
 
@@ -49,8 +50,8 @@ class MeansSolver:
         self.everything = self.searched = fast_primitives(X, weights, k)
         self.sample_size = None
         if effort == "standard" and isinstance(init, str) and len(weights) > 2 * rows_to_search(k):
-            costs = weights * squared_errors(X, rough_centers(X, weights, k, rng))
-            rows, standing = weighted_sample(rng, weights, rows_to_search(k), costs)
+            rough = labels_and_errors(X, rough_centers(X, weights, k, rng))
+            rows, standing = weighted_sample(rng, weights, rows_to_search(k), rough)
             if count_distinct(sample := X[rows], k) == k:
                 self.searched, self.sample_size = fast_primitives(sample, standing, k), len(rows)
 
@@ -72,7 +73,7 @@ class MeansSolver:
         if searches and run.converged:
             run = polish(steps, run, descend)
         if isinstance(self.init, str):
-            run = in_sorted_order(run, steps.assign, steps.X, descend)
+            run = in_sorted_order(run, partial(steps.assign, steps.X), descend)
         cost, labels = float(steps.costs(run.centers, run.labels).sum()), run.labels
         if len(labels) < self.X.shape[0]:
             labels = nearest_centers(self.X, run.centers)
@@ -91,7 +92,7 @@ class MeansSolver:
 
 
 def in_sorted_order(
-    run: Clustering, assign: Callable, X: Any, descend: Callable[..., Clustering]
+    run: Clustering, assign: Callable, descend: Callable, numbered_back: Callable = np.take
 ) -> Clustering:
     """Number the clusters by their centres. If a tied point changes sides, descend again."""
     for _ in range(10):  # Each new descent lowers SSE, and a second one is already rare.
@@ -99,8 +100,8 @@ def in_sorted_order(
         if order.tolist() == list(range(len(order))):
             break
         centers = run.centers[order]
-        labels = assign(X, centers)
-        if not run.converged or np.array_equal(order.take(labels), run.labels):
+        labels = assign(centers)
+        if not run.converged or np.array_equal(numbered_back(order, labels), run.labels):
             return run._replace(centers=centers, labels=labels)
         run = descend(centers)
     return run

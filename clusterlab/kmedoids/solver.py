@@ -1,28 +1,26 @@
 """One K-medoids fit, from all the rows or a sample to labels for every row."""
 
-from collections.abc import Callable
-from functools import partial
+from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
 
 from clusterlab.checks import too_few_distinct
-from clusterlab.core import initialization
 from clusterlab.engine.formulas import WIDE, in_tiles, neighbours_together
 from clusterlab.engine.matrix import LazyAddition, Matrix
 from clusterlab.engine.seeding import draw
 from clusterlab.engine.swaps import Swaps
 from clusterlab.kmedoids.search import descend, improve
-from clusterlab.memory import require_memory
+from clusterlab.kmedoids.starts import draw_start, plus_plus
 from clusterlab.metrics import Metric, row_blocks
 from clusterlab.rows import merge_equal_rows
-from clusterlab.sampling import weighted_sample
+from clusterlab.sampling import MORE_STRATA, weighted_sample
 from clusterlab.solution import Restart, Solution
 
 EXACT_LIMIT = 500
 # Distinct rows searched in full, and the sample taken from more.
 ALL_ROWS, ALL_ROWS_WITH_MATRIX, SAMPLE = 20_000, 10_000, 5_000
-_SHORTLIST = 64  # candidates for each medoid, when they are priced against every row
+_SHORTLIST = 32  # candidates for each medoid, when they are priced against every row
 _WORTH_A_PASS = 5e-4  # Another pass over the short list follows a gain of this share of the cost.
 
 
@@ -62,7 +60,7 @@ class MedoidSolver:
             rng = np.random.default_rng(0)  # The start alone decides such a run.
         rows, masses, self.sample_size = self.distinct, self.masses, None
         if (size := self._rows_to_search()) < n:
-            chosen, masses = weighted_sample(rng, masses, size, self._rough_costs(rng))
+            chosen, masses = weighted_sample(rng, masses, size, self._rough_clusters(rng))
             rows, self.sample_size = rows[chosen], len(chosen)
         if metric.compiled:
             order = neighbours_together(self.prepared, rows)
@@ -78,34 +76,26 @@ class MedoidSolver:
         limit = ALL_ROWS if self.metric.compiled else ALL_ROWS_WITH_MATRIX
         return n if n <= limit or self.metric.precomputed else max(SAMPLE, 40 * k)
 
-    def _rough_costs(self, rng: np.random.Generator) -> np.ndarray:
-        """What each distinct row costs under medoids that k-means++ draws from a small sample."""
-        metric, k = self.metric, self.settings.k
+    def _rough_clusters(self, rng: np.random.Generator) -> tuple[np.ndarray, np.ndarray]:
+        """Each distinct row's label and distance, under medoids drawn from a small sample."""
+        metric, X, k = self.metric, self.X, self.settings.k + MORE_STRATA
         chosen, masses = weighted_sample(rng, self.masses, 200 + 10 * k)
         rows = self.distinct[chosen]
-        few = self.X[rows]
-        seeds = _plus_plus(
-            lambda at: metric.table(few, metric.centers_at(self.X, rows[at])), masses, k, rng
-        )
-        return (
-            self.masses
-            * metric.nearest(self.X, metric.centers_at(self.X, rows[seeds]))[1][self.distinct]
-        )
+        few, centers = X[rows], metric.centers_at(X, rows)
+        seeds = plus_plus(lambda at: metric.table(few, centers[at]), masses, k, rng)
+        labels, distances = self._nearest(rows[seeds])
+        return labels[self.distinct], distances[self.distinct]
 
     def _matrix(self, rows: np.ndarray, masses: np.ndarray) -> Matrix:
         metric = self.metric
         if metric.compiled:
-            points = self.prepared[rows].astype(self.X.dtype, copy=False)
-            return Matrix.of_points(
-                metric.compiled, points, masses, self.settings.effort != "exact"
-            )
-        D = metric.subset(self.X, rows)
-        if not metric.precomputed:
-            advice = "Lower sample_size, or use a metric that needs no matrix, such as 'manhattan'."
-            require_memory(
-                8.0 * len(D) ** 2, f"The matrix of distances for {len(D):,} rows", advice
-            )
-            D = metric.table(D, metric.centers_at(self.X, rows))
+            # Reading a distance beats computing it if rows are wide, or if it stays in the cache.
+            effort, is_wide = self.settings.effort, self.X.shape[1] >= WIDE
+            pays = effort != "exact" and (is_wide or (effort != "none" and len(rows) <= 1000))
+            store = self.X.dtype if pays else None
+            return Matrix.of_points(metric.compiled, self.prepared[rows], masses, store)
+        advice = "Lower sample_size, or use a metric that needs no matrix, such as 'manhattan'."
+        D = metric.matrix(metric.subset(self.X, rows), advice)
         return Matrix.of_distances(D, masses, self.settings.effort != "none")
 
     def __call__(self, rng: np.random.Generator) -> Solution:
@@ -125,7 +115,7 @@ class MedoidSolver:
             run = prove(run, max_iter)
         medoids = self.rows[run.nearest.medoids]
         if self.sample_size and metric.compiled and run.converged:
-            medoids = self._polish(run)
+            medoids = self._polish(medoids)
         medoids, labels, costs = self._label(medoids, run.converged)
         cost = float((costs * self.weights).sum())
         ends = metric.centers_at(X, self.rows[start]), metric.centers_at(X, medoids)
@@ -137,46 +127,52 @@ class MedoidSolver:
             # The searched rows nearest to the start: itself, unless it was merged or left out.
             centers = self.metric.centers_at(self.X, init) if init.ndim == 1 else init
             return self.metric.table(self.X[self.rows], centers).argmin(axis=0)
-        if init == "build":
-            return initialization.build(D, D.weights, k, LazyAddition())  # type: ignore[arg-type]
         if init == "heuristic":
             totals = [D.weights @ D[:, np.arange(len(D))[at]] for at in row_blocks(len(D), 256)]
             return np.concatenate(totals).argsort(kind="stable")[:k]
-        if init == "random":
-            return initialization.forgy(D.weights, k, rng)
-        return _plus_plus(lambda rows: D[:, rows], D.weights, k, rng)
+        return draw_start(D, D.weights, k, init, rng, LazyAddition(), draw=draw)
 
-    def _polish(self, sampled: Swaps) -> np.ndarray:
-        """Price a short list of candidates against every row. Returns the medoids' rows."""
-        metric, X, max_iter = self.metric, self.X, self.settings.max_iter
-        medoids = self.rows[sampled.nearest.medoids]
+    def _polish(self, medoids: np.ndarray) -> np.ndarray:
+        """Price every candidate against the sample, and the best of them against all the rows."""
+        X, formula, k, sampled = self.prepared, self.metric.compiled, len(medoids), len(self.rows)
         # Rows that lie cluster by cluster in memory are read several times faster.
-        labels = metric.nearest(X, metric.centers_at(X, medoids))[0][self.distinct]
-        order = labels.astype(np.min_scalar_type(len(medoids))).argsort(kind="stable")
+        labels = self._nearest(medoids)[0][self.distinct]
+        order = labels.astype(np.min_scalar_type(k)).argsort(kind="stable")
         rows, position = self.distinct[order], np.empty(len(X), np.intp)
         position[rows] = np.arange(len(rows))
-        D = Matrix.of_points(metric.compiled, self.prepared[rows], self.masses[order], store=False)
-        run = Swaps(D, len(medoids))
+        points = X[np.append(self.rows, rows)].astype(np.float64, copy=False)
+        run = Swaps(Matrix.of_points(formula, points[sampled:], self.masses[order]), k)
+        rough = Swaps(Matrix.of_points(formula, points, self.D.weights), k)
         run.follow(position[medoids])
-        # Each region's best candidate on the sample may be the better choice on all the rows.
-        tiles = self.D.tiles
-        prices = sampled.swap_costs(self.D, sampled.nearest.medoids, tiles.ravel()).min(axis=0)
-        leaders = prices.reshape(tiles.shape).argmin(axis=1) + np.arange(
-            0, tiles.size, tiles.shape[1]
-        )
-        leaders = tiles.ravel()[leaders[_least(prices[leaders], 2 * _SHORTLIST)]]
-        for _ in range(max_iter):
-            before, shortlist = run.cost, np.append(position[self.rows[leaders]], _shortlist(run))
-            descend(run, run.nearest.medoids, in_tiles(shortlist), 1)
+        for _ in range(self.settings.max_iter):
+            before, nearest = run.cost, run.nearest
+            shortlist = [_least(-nearest.first * run.D.weights, _SHORTLIST)]
+            for members in np.split(nearest.members, nearest.starts[1:-1]):
+                if X.shape[1] >= WIDE:  # Few pairs can be skipped there, so take the likeliest.
+                    members = members[
+                        _least(nearest.first[members], _SHORTLIST + len(members) // 8)
+                    ]
+                prices = np.zeros(len(members))
+                for at in row_blocks(len(members), 2**21 // k + 1):
+                    table = rough.swap_costs(
+                        rough.D, nearest.medoids + sampled, members[at] + sampled
+                    )
+                    prices[at] = table.min(axis=0)
+                shortlist.append(np.resize(members[_least(prices, _SHORTLIST)], _SHORTLIST))
+            descend(run, nearest.medoids, in_tiles(np.concatenate(shortlist)), 1)
             if run.cost >= before * (1 - _WORTH_A_PASS):
                 break
         return rows[run.nearest.medoids]
+
+    def _nearest(self, medoids: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        metric = replace(self.metric, is_prepared=True)
+        return metric.nearest(self.prepared, metric.centers_at(self.prepared, medoids))
 
     def _label(self, medoids: np.ndarray, converged: bool) -> tuple[np.ndarray, ...]:
         """Label every row. Drawn starts are numbered in the order of their first sorted rows."""
         k, places = len(medoids), np.arange(len(self.distinct))
         for tries_left in reversed(range(k + 1)):
-            labels, costs = self.metric.nearest(self.X, self.metric.centers_at(self.X, medoids))
+            labels, costs = self._nearest(medoids)
             firsts = np.full(k, len(labels))
             np.minimum.at(firsts, labels[self.distinct], places)
             # Swaps would have found work for an idle medoid, if there were any.
@@ -189,24 +185,6 @@ class MedoidSolver:
                 break
             medoids = medoids[order]  # A tied row may now change sides, so label again.
         return medoids, labels, costs
-
-
-def _plus_plus(
-    columns: Callable[..., np.ndarray], weights: np.ndarray, k: int, rng: np.random.Generator
-) -> np.ndarray:
-    """k-means++ with the run's own cost: odds grow with distance, not with its square."""
-    best = partial(initialization.best_candidate, distance=lambda _, rows: columns(rows))
-    return initialization.kmeans_plus_plus(
-        np.arange(len(weights)), weights, k, rng, True, best, draw
-    )
-
-
-def _shortlist(run: Swaps) -> np.ndarray:
-    """The rows nearest to each medoid, and those served worst."""
-    nearest, lists = run.nearest, []
-    for members in np.split(nearest.members, nearest.starts[1:-1]):
-        lists.append(np.resize(members[_least(nearest.first[members], _SHORTLIST)], _SHORTLIST))
-    return np.concatenate([*lists, _least(-nearest.first * run.D.weights, _SHORTLIST)])
 
 
 def _least(values: np.ndarray, count: int) -> np.ndarray:

@@ -1,7 +1,6 @@
 """K-medoids with every swap recorded."""
 
 from collections.abc import Callable, Iterable, Iterator
-from functools import partial
 from numbers import Integral
 from typing import Any
 
@@ -9,7 +8,7 @@ import numpy as np
 
 from clusterlab.checks import as_generator, as_points, as_row_numbers, check_choice, check_k
 from clusterlab.core import initialization, kmedoids
-from clusterlab.memory import require_memory
+from clusterlab.kmedoids.starts import draw_start
 from clusterlab.metrics import Metric, MetricLike, choose_metric, feature_metric, row_blocks
 from clusterlab.recording import Recording, metric_name
 from clusterlab.rows import require_distinct
@@ -61,14 +60,8 @@ def kmedoids_steps(
 
     recording, weights = Recording(points), np.ones(n)
     D, swap_costs, best_addition = _primitives(chosen, recording.X, k)
-    if rows is None and start == "k-means++":
-        best = partial(initialization.best_candidate, distance=lambda _, rows: D[:, rows])
-        watched: Any = {"best_candidate": best, "watch": recording.add_seed}
-        rows = initialization.kmeans_plus_plus(np.arange(n), weights, k, rng, True, **watched)
-    elif rows is None and start == "build":
-        rows = initialization.build(D, weights, k, best_addition)
-    elif rows is None:
-        rows = initialization.forgy(weights, k, rng)
+    if rows is None:
+        rows = draw_start(D, weights, k, start, rng, best_addition, watch=recording.add_seed)
     recording.add("start", recording.X[rows], medoids=rows)
 
     def record_assignment(kind: Kind, medoids: np.ndarray, **details: Any) -> None:
@@ -106,12 +99,9 @@ def _primitives(metric: Metric, X: np.ndarray, k: int) -> tuple[Any, Callable, C
         from clusterlab.engine.matrix import LazyAddition, Matrix
         from clusterlab.engine.swaps import Swaps
 
-        D = Matrix.of_points(metric.compiled, metric.prepare(X), np.ones(n), store=False)
+        D = Matrix.of_points(metric.compiled, metric.prepare(X), np.ones(n))
         return D, Swaps(D, k).swap_costs, LazyAddition()
-    if not metric.precomputed:
-        require_memory(16.0 * n * n, f"The matrix of distances for {n:,} rows", "Use fewer rows.")
-        X = np.vstack([metric.table(X[rows], X) for rows in row_blocks(n, 1 + 2**19 // X.size)])
-    return X, kmedoids.swap_costs, initialization.best_addition
+    return metric.matrix(X, "Use fewer rows."), kmedoids.swap_costs, initialization.best_addition
 
 
 def _checked_proposal(proposal: Any, medoids: list[int], n: int) -> tuple[int, int]:

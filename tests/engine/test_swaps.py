@@ -29,7 +29,7 @@ def test_prices_equal_the_plain_ones_as_medoids_change(kind, form, seed, metric,
     )  # Neighbours share a tile, so some are skipped.
     plain = oracles.table(X, X, metric)
     if form in ("computed", "stored"):
-        D = Matrix.of_points(metric, X, weights)
+        D = Matrix.of_points(metric, X, weights, X.dtype if form == "stored" else None)
     else:
         D = Matrix.of_distances(plain, weights, form == "copied")
     assert (D.layout.data.ndim == 2) == (form == "computed")

@@ -164,3 +164,32 @@ def test_a_weightless_row_does_not_count_as_distinct_in_a_matrix():
     D = oracles.table(*[oracles.column(3, 3, 8)] * 2, "manhattan")
     with pytest.raises(ValueError, match="only 1 distinct"):
         cl.KMedoids(2, "precomputed").fit(D, sample_weight=[1, 1, 0])
+
+
+@pytest.mark.parametrize("metric", ["manhattan", "cosine", "canberra", "precomputed"])
+@pytest.mark.parametrize(("n", "d", "k"), [(9, 2, 2), (30, 20, 5), (70, 2, 1), (400, 20, 40)])
+def test_a_sample_of_fewer_rows_than_there_are_rough_clusters(metric, n, d, k):
+    X = oracles.blobs(n, d, 3) + 30
+    D = oracles.table(X, X, "euclidean" if metric == "precomputed" else metric)
+    model = cl.KMedoids(k, metric, sample_size=1, random_state=0)
+    model.fit(D if metric == "precomputed" else X)
+    assert len(set(model.medoid_indices_)) == k <= model.sample_size_ < n
+    assert model.inertia_ == pytest.approx(D[:, model.medoid_indices_].min(axis=1).sum())
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_rows_outside_the_sample_can_become_medoids(seed):
+    X = oracles.blobs(3000, 8, 1, seed)
+    model = cl.KMedoids(1, sample_size=300, random_state=0).fit(X)
+    assert model.sample_size_ <= 300
+    assert model.medoid_indices_ == [oracles.table(X, X, "manhattan").sum(axis=0).argmin()]
+
+
+def test_both_names_of_kmeans_plus_plus_give_its_start():
+    X = oracles.blobs(200, 2, 5)
+    first, second, random = (
+        cl.KMedoids(5, init=init, random_state=0).fit(X).restarts_[0].start
+        for init in ("k-means++", "k-medoids++", "random")
+    )
+    assert_array_equal(first, second)
+    assert not np.array_equal(first, random)
