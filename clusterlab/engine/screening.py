@@ -86,7 +86,9 @@ def choose_grid(X: np.ndarray, k: int, centers: np.ndarray | None = None) -> Gri
     if len(rivals) < 2 or (lengths > reach).mean() > 0.02 or not reach > 1e-150:
         return NO_GRID
     probes = sample[::8]
-    squares = (probes**2).sum(1)[:, None] + (rivals**2).sum(1) - 2 * np.inner(probes, rivals)
+    # A matrix product would wake BLAS's threads, which then hold the cores for a tenth of a second.
+    products = np.einsum("ij,kj->ik", probes, rivals)
+    squares = (probes**2).sum(1)[:, None] + (rivals**2).sum(1) - 2 * products
     first, second = np.sqrt(np.abs(np.sort(squares, axis=1)[:, :2])).T
     # Exact ties are close calls either way, so judge by the distance as well as by the margin.
     error = 2 * grid.slack * grid.unit
