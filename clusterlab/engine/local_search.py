@@ -1,7 +1,6 @@
 """``core.local_search``, compiled: Hartigan's transfers and Ward's merges."""
 
 from collections.abc import Callable
-from typing import NamedTuple
 
 import numpy as np
 
@@ -13,6 +12,7 @@ from clusterlab.engine.screening import Tiles, make_centers
 from clusterlab.engine.simd import (
     LANES,
     bits_below,
+    bits_equal,
     doubles,
     if_below,
     if_equal,
@@ -29,14 +29,6 @@ _ROUNDS = 6  # On large data. Later ones gain little, and the search has better 
 _WORK_A_CALL = 200_000_000  # Python sees Ctrl-C only between calls.
 
 
-class _Clusters(NamedTuple):
-    centers: np.ndarray
-    sizes: np.ndarray
-    numbers: np.ndarray  # 0 to K − 1
-    squares: np.ndarray  # (K, 32) scratch
-    targets: np.ndarray  # (32,) scratch
-
-
 class Transfers:
     """``core.local_search.hartigan`` on small data. Each tile is measured just before its moves."""
 
@@ -48,11 +40,12 @@ class Transfers:
     def __call__(self, centers: np.ndarray, passes: int) -> tuple[np.ndarray, np.ndarray]:
         if len(self._scratch[0]) < (k := len(centers)):
             self._scratch = np.arange(k), aligned((k, LANES))
-        clusters = _Clusters(centers.copy(), np.zeros(k), *self._scratch, self._targets)
+        # Numba takes longer to read a named tuple than to make a pass over a small table.
+        clusters = centers.copy(), np.zeros(k), *self._scratch, self._targets
         labels = np.empty(self.points[1].shape, np.int32)
         _partition(self.points, self.count, clusters, labels, np.zeros(centers.shape))
         _transfer(self.points, self.count, clusters, labels, passes)
-        return clusters.centers, labels.reshape(-1)[: self.count]
+        return clusters[0], labels.reshape(-1)[: self.count]
 
 
 def transfer_at_borders(
@@ -107,7 +100,7 @@ def _trade(
 
 @kernel
 def _partition(
-    points: tuple, count: int, clusters: _Clusters, labels: np.ndarray, shifts: np.ndarray
+    points: tuple, count: int, clusters: tuple, labels: np.ndarray, shifts: np.ndarray
 ) -> None:
     """Assign the points, and move the centres to their means."""
     (X, _, tiles, weights), (centers, sizes, numbers, squares, _) = points, clusters
@@ -129,7 +122,7 @@ def _partition(
 
 @kernel
 def _transfer(
-    points: tuple, count: int, clusters: _Clusters, labels: np.ndarray, passes: int
+    points: tuple, count: int, clusters: tuple, labels: np.ndarray, passes: int
 ) -> None:
     """Go round the tiles until none has a move, or for so many passes."""
     (X, rows, tiles, weights), (centers, sizes, numbers, squares, targets) = points, clusters
@@ -184,52 +177,60 @@ def _move(
 
 def ward(centers: np.ndarray, sizes: np.ndarray, k: int) -> np.ndarray:
     """``core.local_search.ward``, where each cluster remembers its cheapest partner."""
-    centers, sizes, count = centers.copy(), sizes.copy(), len(centers)
-    partners, rises = np.full(count, -1), np.empty(count)
-    while (count := _merge(centers, sizes, partners, rises, count, k)) > k:
+    count, d = centers.shape
+    # The centres lie column by column, then their sizes, with room to read 32 at a time.
+    table = np.ones((d + 1, count + LANES))
+    table[:d, :count], table[d, :count] = centers.T, sizes
+    partners, rises = np.full(count, -1), np.empty((2, count + LANES))
+    while (count := _merge(table, partners, rises, count, k)) > k:
         heartbeat()
-    return centers[:k]
+    return table[:d, :k].T.copy()
 
 
 @kernel
-def _merge(
-    centers: np.ndarray,
-    sizes: np.ndarray,
-    partners: np.ndarray,
-    rises: np.ndarray,
-    count: int,
-    k: int,
-) -> int:
+def _merge(table: np.ndarray, partners: np.ndarray, scratch: np.ndarray, count: int, k: int) -> int:
     """Returns how many clusters are left, which is more than K if it paused for Ctrl-C."""
-    work = 0
+    columns, sizes, rises, work = table[:-1], table[-1], scratch[0], 0
     while count > k:
         cheapest = 0
         for a in range(count):
             if partners[a] < 0:
                 if work > _WORK_A_CALL:
                     return count
-                partners[a], rises[a], work = a == 0, np.inf, work + centers.size
-                for b in range(count):
-                    rise = squared_distance(centers, a, centers, b) * (sizes[a] * sizes[b])
-                    if b != a and rise < rises[a] * (sizes[a] + sizes[b]):
-                        partners[a], rises[a] = b, rise / (sizes[a] + sizes[b])
+                work += columns.size
+                partners[a], rises[a] = _cheapest_partner(columns, sizes, a, count, scratch[1])
             if rises[a] < rises[cheapest]:
                 cheapest = a
         a, b = min(cheapest, partners[cheapest]), max(cheapest, partners[cheapest])
         count -= 1
         sizes[a] += sizes[b]
-        for j in range(centers.shape[1]):
-            centers[a, j] += (centers[b, j] - centers[a, j]) * (sizes[b] / sizes[a])
-            centers[b, j] = centers[count, j]
-        sizes[b], rises[b], partners[b], partners[a] = (
-            sizes[count],
-            rises[count],
-            partners[count],
-            -1,
-        )
+        for j in range(len(columns)):
+            columns[j, a] += (columns[j, b] - columns[j, a]) * (sizes[b] / sizes[a])
+            columns[j, b] = columns[j, count]
+        sizes[b], rises[b], partners[b] = sizes[count], rises[count], partners[count]
+        partners[a] = -1
         for other in range(count):
             if partners[other] == a or partners[other] == b:
                 partners[other] = -1
             elif partners[other] == count:
                 partners[other] = b
     return count
+
+
+@inlined
+def _cheapest_partner(
+    columns: np.ndarray, sizes: np.ndarray, a: int, count: int, rises: np.ndarray
+) -> tuple[int, float]:
+    for first in range(0, count, LANES):
+        squares, size = doubles(0.0), load(sizes, first)
+        for j in range(len(columns)):
+            difference = load(columns, (j, first)) - columns[j, a]
+            squares = squares + difference * difference
+        store(rises, first, squares * (size * sizes[a] / (size + sizes[a])))
+    store(rises, count, doubles(np.inf))
+    partner, cheapest, rises[a] = int(a == 0), np.inf, np.inf
+    for first in range(0, count, LANES):
+        if bits_below(load(rises, first), cheapest):
+            cheapest = least(load(rises, first))
+            partner = first + lowest_bit(bits_equal(load(rises, first), cheapest))
+    return partner, cheapest

@@ -24,8 +24,8 @@ def test_transfers_equal_the_plain_ones(seed, d, n, weighted):
 
 
 @settings(max_examples=30)
-@given(SEEDS, st.integers(1, 30), st.sampled_from([2, 40]))
-def test_merges_equal_the_plain_ones(seed, k, d):
+@given(SEEDS, st.integers(1, 30), st.sampled_from([2, 40]), st.sampled_from([30, 32, 75]))
+def test_merges_equal_the_plain_ones(seed, k, d, count):
     rng = np.random.default_rng(seed)
-    centers, sizes = rng.random((30, d)), rng.lognormal(size=30)
+    centers, sizes = rng.random((count, d)), rng.lognormal(size=count)
     assert_allclose(ward(centers, sizes, k), local_search.ward(centers, sizes, k))
