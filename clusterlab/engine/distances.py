@@ -34,7 +34,7 @@ def table(metric: str, X: np.ndarray, centers: np.ndarray) -> np.ndarray:
     """The (n, K) distances from each row to each centre."""
     (n, d), k = X.shape, len(centers)
     X, centers, out = read_only(X), read_only(centers.astype(float, copy=False)), np.empty((n, k))
-    rows = in_tiles(np.arange(n))
+    rows = in_tiles(np.arange(n, dtype=np.int32))
     parts = Parts(len(rows), _work(n * k, d) + n * (d + 3 * k))
     scratch = parts.scratch((d + _BATCH, LANES))
     parts.run(_fill_table, CODES[metric], X, rows, centers, np.arange(k), scratch, out)
