@@ -121,9 +121,7 @@ def _partition(
 
 
 @kernel
-def _transfer(
-    points: tuple, count: int, clusters: tuple, labels: np.ndarray, passes: int
-) -> None:
+def _transfer(points: tuple, count: int, clusters: tuple, labels: np.ndarray, passes: int) -> None:
     """Go round the tiles until none has a move, or for so many passes."""
     (X, rows, tiles, weights), (centers, sizes, numbers, squares, targets) = points, clusters
     quiet, t = 0, -1

@@ -6,10 +6,11 @@ from typing import NamedTuple
 import numpy as np
 
 from clusterlab.checks import too_few_distinct
-from clusterlab.engine.formulas import WIDE, in_tiles, neighbours_together
+from clusterlab.engine.formulas import WIDE, neighbours_together
 from clusterlab.engine.matrix import LazyAddition, Matrix
 from clusterlab.engine.seeding import draw
 from clusterlab.engine.swaps import Swaps
+from clusterlab.kmedoids.polish import polish
 from clusterlab.kmedoids.search import descend, improve
 from clusterlab.kmedoids.starts import draw_start, plus_plus
 from clusterlab.metrics import Metric, row_blocks
@@ -20,8 +21,6 @@ from clusterlab.solution import Restart, Solution
 EXACT_LIMIT = 500
 # Distinct rows searched in full, and the sample taken from more.
 ALL_ROWS, ALL_ROWS_WITH_MATRIX, SAMPLE = 20_000, 10_000, 5_000
-_SHORTLIST = 32  # candidates for each medoid, when they are priced against every row
-_WORTH_A_PASS = 5e-4  # Another pass over the short list follows a gain of this share of the cost.
 
 
 class Settings(NamedTuple):
@@ -133,36 +132,12 @@ class MedoidSolver:
         return draw_start(D, D.weights, k, init, rng, LazyAddition(), draw=draw)
 
     def _polish(self, medoids: np.ndarray) -> np.ndarray:
-        """Price every candidate against the sample, and the best of them against all the rows."""
-        X, formula, k, sampled = self.prepared, self.metric.compiled, len(medoids), len(self.rows)
         # Rows that lie cluster by cluster in memory are read several times faster.
         labels = self._nearest(medoids)[0][self.distinct]
-        order = labels.astype(np.min_scalar_type(k)).argsort(kind="stable")
-        rows, position = self.distinct[order], np.empty(len(X), np.intp)
-        position[rows] = np.arange(len(rows))
-        points = X[np.append(self.rows, rows)].astype(np.float64, copy=False)
-        run = Swaps(Matrix.of_points(formula, points[sampled:], self.masses[order]), k)
-        rough = Swaps(Matrix.of_points(formula, points, self.D.weights), k)
-        run.follow(position[medoids])
-        for _ in range(self.settings.max_iter):
-            before, nearest = run.cost, run.nearest
-            shortlist = [_least(-nearest.first * run.D.weights, _SHORTLIST)]
-            for members in np.split(nearest.members, nearest.starts[1:-1]):
-                if X.shape[1] >= WIDE:  # Few pairs can be skipped there, so take the likeliest.
-                    members = members[
-                        _least(nearest.first[members], _SHORTLIST + len(members) // 8)
-                    ]
-                prices = np.zeros(len(members))
-                for at in row_blocks(len(members), 2**21 // k + 1):
-                    table = rough.swap_costs(
-                        rough.D, nearest.medoids + sampled, members[at] + sampled
-                    )
-                    prices[at] = table.min(axis=0)
-                shortlist.append(np.resize(members[_least(prices, _SHORTLIST)], _SHORTLIST))
-            descend(run, nearest.medoids, in_tiles(np.concatenate(shortlist)), 1)
-            if run.cost >= before * (1 - _WORTH_A_PASS):
-                break
-        return rows[run.nearest.medoids]
+        order = labels.astype(np.min_scalar_type(len(medoids))).argsort(kind="stable")
+        sample, everything = (self.rows, self.D.weights), (self.distinct[order], self.masses[order])
+        formula, max_iter = self.metric.compiled, self.settings.max_iter
+        return polish(formula, self.prepared, sample, everything, medoids, max_iter)
 
     def _nearest(self, medoids: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         metric = replace(self.metric, is_prepared=True)
@@ -185,11 +160,3 @@ class MedoidSolver:
                 break
             medoids = medoids[order]  # A tied row may now change sides, so label again.
         return medoids, labels, costs
-
-
-def _least(values: np.ndarray, count: int) -> np.ndarray:
-    """Positions of the smallest values, smallest first."""
-    if len(values) <= count:
-        return values.argsort(kind="stable")
-    within = np.flatnonzero(values <= np.partition(values, count)[count])
-    return within[values[within].argsort(kind="stable")[:count]]
