@@ -40,7 +40,7 @@ from clusterlab.engine.threads import Parts
 
 _ROUNDING = 1e-9  # Far more than float64 can lose from a distance.
 _NO_DISCOUNTS = np.empty(0)
-_BLOCK_BYTES = 2_000_000  # Tiles that are used once stay in the cache.
+_BLOCK_BYTES = 1_000_000  # Tiles that are used once stay in the cache.
 
 
 class Scratch(NamedTuple):
@@ -108,7 +108,7 @@ def comparison_work(d: int, grid: Grid) -> float:
 def nearest_centers(X: np.ndarray, centers: np.ndarray) -> np.ndarray:
     """``core.kmeans.assign``, for rows that are seen only once: a block at a time."""
     (n, d), grid = X.shape, choose_grid(X, len(centers), centers)
-    size = max(1, _BLOCK_BYTES // (LANES * (8 + d * (2 if grid.slack else 8))))
+    size = max(1, _BLOCK_BYTES // (LANES * (24 + d * (2 if grid.slack else 8))))
     rows, labels = (
         in_tiles(np.arange(min(n, size * LANES))),
         np.empty((-(-n // LANES), LANES), np.int32),
