@@ -34,8 +34,9 @@ def table(metric: str, X: np.ndarray, centers: np.ndarray) -> np.ndarray:
     """The (n, K) distances from each row to each centre."""
     (n, d), k = X.shape, len(centers)
     X, centers, out = read_only(X), read_only(centers.astype(float, copy=False)), np.empty((n, k))
-    rows = in_tiles(np.arange(n, dtype=np.int32))
-    parts = Parts(len(rows), _work(n * k, d) + n * (d + 3 * k))
+    # Which of its own rows a tile holds: all 32, or those of the last tile.
+    rows = np.minimum(np.arange(LANES, dtype=np.int32), np.int32([[LANES - 1], [(n - 1) % LANES]]))
+    parts = Parts(-(-n // LANES), _work(n * k, d) + n * (d + 3 * k))
     scratch = parts.scratch((d + _BATCH, LANES))
     parts.run(_fill_table, CODES[metric], X, rows, centers, np.arange(k), scratch, out)
     return out
@@ -54,13 +55,14 @@ def _fill_table(
 ) -> None:
     tile, found = scratch[part.thread][_BATCH:], scratch[part.thread]
     for t in range(part.start, part.stop):
-        fill_tile(tile, X, rows[t])
+        points, block = X[t * LANES : (t + 1) * LANES], out[t * LANES :]
+        fill_tile(tile, points, rows[int(len(points) < LANES)])
         for first in range(0, len(centers), _BATCH):
             batch = every_center[first : first + _BATCH]
             points_to_tile(code, centers, batch, tile, found)
-            for lane in range(LANES):
+            for lane in range(len(points)):
                 for place in range(len(batch)):
-                    out[np.uintp(rows[t, lane]), np.uintp(first + place)] = found[place, lane]
+                    block[lane, np.uintp(first + place)] = found[place, lane]
 
 
 def squared_errors(X: np.ndarray, centers: np.ndarray, labels: np.ndarray) -> np.ndarray:
