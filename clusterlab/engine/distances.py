@@ -53,7 +53,7 @@ def _fill_table(
     out: np.ndarray,
     part: Part,
 ) -> None:
-    tile, found = scratch[part.thread][_BATCH:], scratch[part.thread]
+    tile, found = scratch[part.thread][_BATCH : _BATCH + X.shape[1]], scratch[part.thread]
     for t in range(part.start, part.stop):
         points, block = X[t * LANES : (t + 1) * LANES], out[t * LANES :]
         fill_tile(tile, points, rows[int(len(points) < LANES)])
@@ -105,7 +105,7 @@ def _add_totals(
     code: int, points: tuple, rows: np.ndarray, scratch: np.ndarray, totals: np.ndarray, part: Part
 ) -> None:
     X, weights, every_row, starts = points
-    tile, found = scratch[part.thread][_BATCH:], scratch[part.thread]
+    tile, found = scratch[part.thread][_BATCH : _BATCH + X.shape[1]], scratch[part.thread]
     for t in range(part.start, part.stop):
         fill_tile(tile, X, rows[t])
         for k in range(len(starts) - 1):
@@ -136,7 +136,7 @@ def matrix(metric: str, X: np.ndarray) -> np.ndarray:
 def _fill_matrix(
     code: int, X: np.ndarray, rows: np.ndarray, scratch: np.ndarray, out: np.ndarray, part: Part
 ) -> None:
-    tile = scratch[part.thread]
+    tile = scratch[part.thread][: X.shape[1]]
     for t in range(part.start, part.stop):
         fill_tile(tile, X, rows[t])
         for u in range(t, len(rows)):

@@ -52,7 +52,7 @@ class BestCandidate:
         centers, which = make_centers(X[candidates].astype(float), self.grid), np.arange(count)
         state = _State(costs, weights, self._limits, np.empty((len(tiles.rows), count), np.int64))
         gains = np.zeros((self._blocks, count))
-        squares = np.empty((self._pricing.threads, count, LANES), self._limits.dtype)
+        squares = self._pricing.scratch((count, LANES), self._limits.dtype)
         self._pricing.run(_add_gains, tiles, centers, which, state, squares, gains)
         best = int(gains.sum(axis=0).argmax())
         self._adding.run(_add_center, tiles, centers.exact, best, state)

@@ -204,7 +204,7 @@ def _scan(
     Threads take them in order. One that finds a swap writes its position, cluster, row and S to
     ``found``, and returns 1.
     """
-    tile, prices = tile_of[part.thread], prices_of[part.thread]
+    tile, prices = tile_of[part.thread], prices_of[part.thread][: len(nearest.medoids)]
     while True:
         position = fetch_and_add(turn, 0, 1)
         if position >= turn[1]:

@@ -22,6 +22,9 @@ WORTH_A_THREAD = 60_000  # About the time that Python takes to call one.
 _LONGEST_CALL = 200_000_000  # for each thread. Python sees Ctrl-C only between calls.
 _NOTICEABLE = 500_000  # Less work than this is not worth a look at the progress bar's clock.
 _PARTS_A_THREAD = 8  # Some parts take far longer than others.
+# Bytes between two threads' scratch. A processor prefetches past what its own thread uses, and
+# would keep taking those cache lines from the other thread.
+_GAP = 8192
 
 
 @cache
@@ -89,10 +92,10 @@ class Parts:
         self._plans = [(at, min(at + a_call, n), a_part, threads) for at in range(0, n, a_call)]
 
     def scratch(self, shape: tuple[int, ...], dtype: Any = np.float64) -> np.ndarray:
-        """An array for each thread. Flat ones are lengthened, so that none share a cache line."""
-        if len(shape) == 1:
-            return np.empty((self.threads, shape[0] + 32), dtype)
-        return aligned((self.threads, *shape), dtype)
+        """An array for each thread, with more rows than were asked for."""
+        rows, *row = shape
+        rows += _GAP // (math.prod(row) * np.dtype(dtype).itemsize)
+        return (aligned if row else np.empty)((self.threads, rows, *row), dtype)
 
     def run(self, kernel: Callable[..., int], *args: Any) -> int:
         """Call a ``parallel`` kernel on every part, and add up the counts that it returns."""
