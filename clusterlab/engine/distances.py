@@ -35,7 +35,7 @@ def table(metric: str, X: np.ndarray, centers: np.ndarray) -> np.ndarray:
     (n, d), k = X.shape, len(centers)
     X, centers, out = read_only(X), read_only(centers.astype(float, copy=False)), np.empty((n, k))
     # Which of its own rows a tile holds: all 32, or those of the last tile.
-    rows = np.minimum(np.arange(LANES, dtype=np.int32), np.int32([[LANES - 1], [(n - 1) % LANES]]))
+    rows = np.minimum(np.arange(LANES), [[LANES - 1], [(n - 1) % LANES]]).astype(np.int32)
     parts = Parts(-(-n // LANES), _work(n * k, d) + n * (d + 3 * k))
     scratch = parts.scratch((d + _BATCH, LANES))
     parts.run(_fill_table, CODES[metric], X, rows, centers, np.arange(k), scratch, out)
