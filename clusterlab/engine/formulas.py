@@ -88,12 +88,22 @@ def squared_distance(A: np.ndarray, a: int, B: np.ndarray, b: int) -> float:
 
 
 @inlined
-def point_to_tile(code: int, A: np.ndarray, a: int, tile: np.ndarray) -> Any:
-    """From ``A[a]`` to each point of a tile, as a vector."""
+def _sum_to_tile(code: int, A: np.ndarray, a: int, tile: np.ndarray) -> Any:
     total = filled(load(tile, 0), 0.0)
     for j in range(A.shape[1]):
         total = _include(code, total, load(tile, j) - A[np.uintp(a), j])
-    return _finish(code, total)
+    return total
+
+
+@inlined
+def point_to_tile(code: int, A: np.ndarray, a: int, tile: np.ndarray) -> Any:
+    """From ``A[a]`` to each point of a tile, as a vector."""
+    # A constant code lets the compiler take the choice of formula out of the inner loop.
+    if code == MANHATTAN:
+        return _sum_to_tile(MANHATTAN, A, a, tile)
+    if code == CHEBYSHEV:
+        return _sum_to_tile(CHEBYSHEV, A, a, tile)
+    return _finish(code, _sum_to_tile(SQUARED, A, a, tile))
 
 
 @inlined
@@ -144,7 +154,6 @@ def points_to_tile(
     code: int, A: np.ndarray, rows: np.ndarray, tile: np.ndarray, out: np.ndarray
 ) -> None:
     """Set ``out[p]`` to the distances from ``A[rows[p]]`` to a tile, in the tile's precision."""
-    # A constant code lets the compiler take the choice of formula out of the inner loop.
     if code == MANHATTAN:
         _sum_columns(MANHATTAN, A, rows, tile, out)
     elif code == CHEBYSHEV:
