@@ -64,7 +64,7 @@ class Swaps:
         )
         self.cost, self.passes, self.converged = np.inf, 0, False
         self._scanning, data = Parts(None, D.tile_work * len(D.tiles) / 4), D.layout.data
-        self._reassigning = Parts(n, D.tile_work * min(k, 6) / 30)
+        self._reassigning = Parts(n, D.tile_work * min(k, 6) / 2)
         self._tile = self._scanning.scratch((data.shape[1] if data.ndim == 2 else 0, LANES))
         self._prices = self._scanning.scratch((k, LANES))
 

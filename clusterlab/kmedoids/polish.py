@@ -49,8 +49,9 @@ def _clusters(run: Swaps) -> list[np.ndarray]:
 def _best_on_sample(on_sample: Swaps, run: Swaps, members: np.ndarray) -> np.ndarray:
     """The members of a cluster whose swaps lower the sample's cost most."""
     D, medoids = on_sample.D, run.nearest.medoids
-    if D.layout.data.shape[1] >= WIDE:  # Few pairs can be skipped there, so take the likeliest.
-        members = members[_least(run.nearest.first[members], _SHORTLIST + len(members) // 8)]
+    # The best are seldom far from the medoid. Wide rows cost more, since few pairs can be skipped.
+    count = _SHORTLIST + len(members) // (8 if D.layout.data.shape[1] >= WIDE else 2)
+    members = members[np.sort(_least(run.nearest.first[members], count))]
     prices = np.zeros(len(members))
     for at in row_blocks(len(members), 2**21 // len(medoids) + 1):
         # In D, all the rows come after the sample's own.
