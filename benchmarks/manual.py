@@ -56,7 +56,8 @@ def _chart(page: str) -> None:
         )
         works = [work + " " * list(CHARTED).index(name) for work, _ in rows]
         bars = axes.barh(works, [float(ratio) for _, ratio in rows], label=title)
-        axes.bar_label(bars, fmt="%.2g×", padding=2, fontsize=8)
+        backing = {"color": "white", "pad": 0}  # The line at 1 would cross some labels.
+        axes.bar_label(bars, fmt="%.2g×", padding=2, fontsize=8, bbox=backing)
     axes.axvline(1, color="black", linewidth=1)
     axes.set(xlabel="the peer's time ÷ ours (right of the line, we are faster)")
     axes.margins(x=0.08, y=0.01)
