@@ -9,7 +9,6 @@ from clusterlab.engine.formulas import (
     WIDE,
     fill_tile,
     in_tiles,
-    point_to_tile,
     points_to_tile,
     squared_distance,
 )
@@ -110,15 +109,11 @@ def _add_totals(
         fill_tile(tile, X, rows[t])
         for k in range(len(starts) - 1):
             total = doubles(0.0)
-            if len(tile) < WIDE:  # One point's root then overlaps with the next one's sum.
-                for i in range(starts[k], starts[k + 1]):
-                    total = total + doubles(point_to_tile(code, X, i, tile)) * weights[i]
-            else:
-                for first in range(starts[k], starts[k + 1], _BATCH):
-                    batch = every_row[first : min(first + _BATCH, starts[k + 1])]
-                    points_to_tile(code, X, batch, tile, found)
-                    for place in range(len(batch)):
-                        total = total + doubles(load(found, place)) * weights[first + place]
+            for first in range(starts[k], starts[k + 1], _BATCH):
+                batch = every_row[first : min(first + _BATCH, starts[k + 1])]
+                points_to_tile(code, X, batch, tile, found)
+                for place in range(len(batch)):
+                    total = total + doubles(load(found, place)) * weights[first + place]
             store(totals, (t, k), total)
 
 

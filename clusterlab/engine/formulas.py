@@ -154,7 +154,10 @@ def points_to_tile(
     code: int, A: np.ndarray, rows: np.ndarray, tile: np.ndarray, out: np.ndarray
 ) -> None:
     """Set ``out[p]`` to the distances from ``A[rows[p]]`` to a tile, in the tile's precision."""
-    if code == MANHATTAN:
+    if len(tile) < WIDE:  # One point's root then overlaps with the next one's sum.
+        for p in range(len(rows)):
+            store(out, p, point_to_tile(code, A, np.intp(rows[p]), tile))
+    elif code == MANHATTAN:
         _sum_columns(MANHATTAN, A, rows, tile, out)
     elif code == CHEBYSHEV:
         _sum_columns(CHEBYSHEV, A, rows, tile, out)
