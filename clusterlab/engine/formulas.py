@@ -162,7 +162,7 @@ def points_to_tile(
     elif code == CHEBYSHEV:
         _sum_columns(CHEBYSHEV, A, rows, tile, out)
     else:
-        squares_to_tile(A, rows, tile, out)
+        _sum_columns(_FUSED, A, rows, tile, out)
         for p in range(len(rows)):
             store(out, p, _finish(code, load(out, p)))
 

@@ -19,12 +19,12 @@ from clusterlab.engine.simd import LANES, root
 from clusterlab.engine.threads import Parts
 
 # Work is counted in rough processor cycles.
-_WORTH_BOUNDS = 100_000  # in a full pass, times the patience. Below that, bounds cost too much.
+_WORTH_BOUNDS = 100_000  # in a full pass, times the first patience. With less, bounds do not pay.
 _MOST_BOUNDS = 2**28  # one for each tile and centre
 _MOST_CENTERS = 2**12  # The keys that points are sorted by have 16 bits.
 
 
-def _patience(d: int) -> float:
+def _first_patience(d: int) -> float:
     """Points are first sorted once the comparisons have taken this many times as long as a sort.
 
     Nobody knows how long a run will last, but bounds save most in few columns. Each later sort
@@ -61,7 +61,7 @@ class PrunedAssign:
         self.points, self.grid, self._count = points, points.grid, len(points.rows)
         self._comparison = comparison_work(points.X.shape[1], self.grid)
         self._bounds, self._k = points.no_bounds, 0
-        self._patience, self._since_sorting = _patience(points.X.shape[1]), 0.0
+        self._patience, self._since_sorting = _first_patience(points.X.shape[1]), 0.0
         self.sorted: Tiles | None = None
         self.comparisons = 0  # of a tile with a centre, in the last call
 
@@ -89,7 +89,7 @@ class PrunedAssign:
         self._k, self._parts = k, Parts(self._count, full_pass + 100 * self._count)
         self._scratch = new_scratch(self._parts, k, self.grid)
         fits = k <= _MOST_CENTERS and k * self._count <= _MOST_BOUNDS
-        self._bounds_pay = fits and full_pass > _WORTH_BOUNDS * _patience(d)
+        self._bounds_pay = fits and full_pass > _WORTH_BOUNDS * _first_patience(d)
         self._sorting = n * (100 + 1.5 * d) + full_pass / 2  # New bounds begin with a full pass.
 
     def _moved_bounds(self, centers: np.ndarray) -> Bounds:

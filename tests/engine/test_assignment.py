@@ -35,7 +35,7 @@ def test_new_rows_and_unrelated_centres(kind, seed, d, k):
 @pytest.mark.parametrize("kind", AWKWARD)
 @pytest.mark.parametrize(("n", "d", "k"), [(12_001, 2, 60), (6001, 5, 100), (4001, 64, 40)])
 def test_bounds_follow_centres_that_drift_jump_come_and_go(monkeypatch, kind, n, d, k):
-    monkeypatch.setattr(pruning, "_patience", lambda d: 0.1)
+    monkeypatch.setattr(pruning, "_first_patience", lambda d: 0.1)
     X, rng = read_only(oracles.awkward(kind, n, d, 0)), np.random.default_rng(0)
     assign, centers, shares = PrunedAssign(TiledPoints(X, k)), X[:k].astype(float), []
     for step in range(24):
