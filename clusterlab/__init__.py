@@ -7,11 +7,11 @@ from importlib import import_module
 from typing import Any
 
 _HOMES = {
-    "KMeans": "kmeans.estimator",
-    "KMedoids": "kmedoids.estimator",
-    "kmeans_steps": "kmeans.steps",
-    "kmedoids_steps": "kmedoids.steps",
-    "swap_table": "kmedoids.steps",
+    "KMeans": "fitting.kmeans.estimator",
+    "KMedoids": "fitting.kmedoids.estimator",
+    "kmeans_steps": "tracing.kmeans",
+    "kmedoids_steps": "tracing.kmedoids",
+    "swap_table": "tracing.kmedoids",
     "Step": "trace",
     "Trace": "trace",
     "distance_table": "distances",

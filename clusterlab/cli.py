@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from contextlib import closing
 from pathlib import Path
 
-from clusterlab.files import write_atomically
+from clusterlab.support.files import write_atomically
 
 
 def lessons() -> list[Path]:

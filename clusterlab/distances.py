@@ -4,10 +4,9 @@ from typing import Any
 
 import numpy as np
 
-from clusterlab.checks import as_centers, as_points
-
 # Stored models look for Metric in this module.
-from clusterlab.metrics import Metric, MetricLike, feature_metric
+from clusterlab.measures.metrics import Metric, MetricLike, feature_metric
+from clusterlab.support.checks import as_centers, as_points
 
 
 def distance_table(

@@ -5,10 +5,10 @@ from typing import Any
 
 import numpy as np
 
-from clusterlab.checks import check_choice
 from clusterlab.core import scores as core
-from clusterlab.metrics import Metric, MetricLike, choose_metric
-from clusterlab.partition import Q_READINGS, Partition
+from clusterlab.measures.metrics import Metric, MetricLike, choose_metric
+from clusterlab.measures.partition import Q_READINGS, Partition
+from clusterlab.support.checks import check_choice
 
 
 @dataclass(frozen=True, eq=False)

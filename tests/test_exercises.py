@@ -14,8 +14,8 @@ from sklearn.metrics.pairwise import haversine_distances
 from sklearn.preprocessing import normalize, scale
 
 import clusterlab as cl
-from clusterlab import attempts
 from clusterlab.exercises.tasks import TASKS
+from clusterlab.support import attempts
 
 
 def last_argmin(values):

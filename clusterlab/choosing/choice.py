@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 from clusterlab.choosing.rule import CHANCE, rank
-from clusterlab.document import Block, Document, Picture, closed
+from clusterlab.show.document import Block, Document, Picture, closed
 from clusterlab.show.wording import fixed, listing
 
 if TYPE_CHECKING:

@@ -7,8 +7,8 @@ from typing import Any
 import numpy as np
 from sklearn.exceptions import ConvergenceWarning
 
-from clusterlab.kmeans.estimator import KMeans
-from clusterlab.kmedoids.estimator import KMedoids
+from clusterlab.fitting.kmeans.estimator import KMeans
+from clusterlab.fitting.kmedoids.estimator import KMedoids
 
 SAMPLE_ROWS = {"kmeans": 5_000, "kmedoids": 2_000}
 QUICK_ITERATIONS, QUICK_ROWS = 12, 2_000

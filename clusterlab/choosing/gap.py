@@ -15,8 +15,8 @@ from scipy.stats import rankdata
 
 from clusterlab.choosing.fitting import QUICK_ROWS, Method
 from clusterlab.choosing.rule import CHANCE
-from clusterlab.progress import heartbeat
-from clusterlab.rows import count_distinct
+from clusterlab.support.progress import heartbeat
+from clusterlab.support.rows import count_distinct
 
 LEAST_GAP = 0.05  # an SSE about 5% below the references'; their own misfit stays under this
 ERRORS, ERRORS_AT_VALLEY = 3.5, 2.0  # standard errors by which the gap must exceed 0

@@ -10,15 +10,15 @@ import pandas as pd
 from scipy.linalg import eigh
 from sklearn.metrics import adjusted_rand_score
 
-from clusterlab.checks import as_generator, as_points, check_choice
 from clusterlab.choosing import rule
 from clusterlab.choosing.choice import LEAST_SILHOUETTE, KChoice
 from clusterlab.choosing.fitting import QUICK_ROWS, SAMPLE_ROWS, Method
 from clusterlab.choosing.gap import gaps
 from clusterlab.distances import distance_table
-from clusterlab.progress import Progress
-from clusterlab.rows import count_distinct
 from clusterlab.scores import silhouette_and_q
+from clusterlab.support.checks import as_generator, as_points, check_choice
+from clusterlab.support.progress import Progress
+from clusterlab.support.rows import count_distinct
 
 RESAMPLES = 3
 STUCK = 1.05  # a refit this much costlier than one from the model's own centres is replaced

@@ -7,11 +7,11 @@ import dask
 import dask.array as da
 import numpy as np
 
-from clusterlab.checks import too_few_distinct
 from clusterlab.core.kmeans import means as plain_means
 from clusterlab.engine.assignment import nearest_centers
 from clusterlab.engine.distances import squared_errors
 from clusterlab.engine.means import means
+from clusterlab.support.checks import too_few_distinct
 
 
 class Blocks:

@@ -18,8 +18,8 @@ from numba.core import event, serialize
 from numba.core.caching import FunctionCache
 from numba.core.compiler import Compiler
 
-from clusterlab.files import write_atomically
-from clusterlab.progress import quiet
+from clusterlab.support.files import write_atomically
+from clusterlab.support.progress import quiet
 
 # Kernels never allocate, so they need no reference counting, which halves their compile time.
 # There is no fastmath, which would reorder sums.

@@ -2,7 +2,6 @@
 
 import numpy as np
 
-from clusterlab.checks import read_only
 from clusterlab.engine.compiler import aligned
 from clusterlab.engine.formulas import (
     CODES,
@@ -15,6 +14,7 @@ from clusterlab.engine.formulas import (
 from clusterlab.engine.handover import Part, parallel
 from clusterlab.engine.simd import LANES, doubles, load, store
 from clusterlab.engine.threads import Parts
+from clusterlab.support.checks import read_only
 
 _BATCH = 64  # Points measured against a tile at once; the results stay in the first-level cache.
 

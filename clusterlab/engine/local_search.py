@@ -23,7 +23,7 @@ from clusterlab.engine.simd import (
     most,
     store,
 )
-from clusterlab.progress import heartbeat
+from clusterlab.support.progress import heartbeat
 
 _ROUNDS = 6  # On large data. Later ones gain little, and the search has better uses for the time.
 _WORK_A_CALL = 200_000_000  # Python sees Ctrl-C only between calls.

@@ -4,11 +4,11 @@ from typing import Any, NamedTuple, Self
 
 import numpy as np
 
-from clusterlab.checks import read_only
 from clusterlab.engine import distances
 from clusterlab.engine.formulas import CODES, EUCLIDEAN, in_tiles
 from clusterlab.engine.simd import LANES
-from clusterlab.progress import heartbeat
+from clusterlab.support.checks import read_only
+from clusterlab.support.progress import heartbeat
 
 _MOST_STORED = 2**30  # bytes
 

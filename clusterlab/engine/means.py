@@ -9,7 +9,6 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from clusterlab.checks import read_only
 from clusterlab.core.kmeans import mean
 from clusterlab.engine.compiler import aligned, inlined
 from clusterlab.engine.formulas import prefetch_row
@@ -29,6 +28,7 @@ from clusterlab.engine.simd import (
     store,
 )
 from clusterlab.engine.threads import Parts
+from clusterlab.support.checks import read_only
 
 _SUM, _ERROR, _DOUBT = range(3)
 _COUNT, _FLAG = range(2)  # The flag says changed while the kernel runs, and in doubt afterwards.

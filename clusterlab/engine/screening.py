@@ -11,7 +11,6 @@ import numpy as np
 from numba import types
 from numba.extending import overload
 
-from clusterlab.checks import read_only
 from clusterlab.engine.compiler import INLINING, aligned, inlined, kernel
 from clusterlab.engine.formulas import (
     fill_tile,
@@ -33,6 +32,7 @@ from clusterlab.engine.simd import (
     strip_lanes,
 )
 from clusterlab.engine.threads import Parts
+from clusterlab.support.checks import read_only
 
 # A point more than _RADIUS cells from the origin is pulled in, or it would overflow. That only
 # shortens distances, so lower bounds still hold. Upper bounds hold for norms below CLIPPED.

@@ -4,11 +4,11 @@ from typing import Any
 
 import numpy as np
 
-from clusterlab.checks import read_only
 from clusterlab.engine.compiler import inlined, kernel
 from clusterlab.engine.handover import Part, parallel
 from clusterlab.engine.simd import least, lesser, load_eight, multiply_add, store
 from clusterlab.engine.threads import Parts
+from clusterlab.support.checks import read_only
 
 # |x|² + |c|² − 2 x · c needs only the stored values, but a result below this share of its terms
 # has lost digits to cancellation, and is measured again column by column.

@@ -15,7 +15,7 @@ from threadpoolctl import ThreadpoolController
 
 from clusterlab.engine import handover
 from clusterlab.engine.compiler import aligned
-from clusterlab.progress import heartbeat
+from clusterlab.support.progress import heartbeat
 
 # Work is counted in rough processor cycles.
 WORTH_A_THREAD = 60_000  # About the time that Python takes to call one.

@@ -9,8 +9,8 @@ from typing import Any
 
 import numpy as np
 
-from clusterlab.attempts import call, is_unwritten
 from clusterlab.exercises.tasks import TASKS, cases
+from clusterlab.support.attempts import call, is_unwritten
 
 MOST_PRINTED = 1000  # characters of the reader's own prints that are shown
 

@@ -7,9 +7,9 @@ from typing import Any
 import numpy as np
 
 from clusterlab.distances import distance_table
-from clusterlab.kmeans.steps import kmeans_steps
-from clusterlab.kmedoids.steps import swap_table
 from clusterlab.scores import q_index, silhouette, sse, sse_parts
+from clusterlab.tracing.kmeans import kmeans_steps
+from clusterlab.tracing.kmedoids import swap_table
 
 Case = dict[str, Any]
 # Points, clusters and columns. The first cases can be worked by hand.

@@ -7,8 +7,8 @@ from typing import Any
 import numpy as np
 from contourpy import contour_generator
 
-from clusterlab.checks import as_points
 from clusterlab.distances import distance_table
+from clusterlab.support.checks import as_points
 
 WIDTH = 1000  # The browser gets whole-number coordinates in a picture this wide.
 MOST_POINTS = 2000

@@ -7,12 +7,12 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from clusterlab.files import write_atomically
 from clusterlab.show.code import encode_loop
 from clusterlab.show.exhibit import Document, Exhibit
 from clusterlab.show.page import standalone
 from clusterlab.show.plane import Plane
 from clusterlab.show.scene import Scene
+from clusterlab.support.files import write_atomically
 from clusterlab.trace import Trace
 
 if TYPE_CHECKING:

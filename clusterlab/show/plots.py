@@ -13,10 +13,10 @@ from matplotlib.patches import PathPatch
 from matplotlib.path import Path
 from matplotlib.patheffects import withStroke
 
-from clusterlab.checks import as_centers, as_points, check_count
 from clusterlab.show.palette import COLORS, MARKERS, PALETTE
 from clusterlab.show.plane import PLAIN_METRICS, Plane, Region
 from clusterlab.show.scene import checked_names
+from clusterlab.support.checks import as_centers, as_points, check_count
 
 INK, GREY, FAINT = "#1f2933", "#7b8794", "#cbd2d9"
 # At one size, matplotlib's squares look much heavier than its triangles and stars.

@@ -10,12 +10,12 @@ from matplotlib.axes import Axes
 from matplotlib.colors import to_rgb
 from matplotlib.figure import Figure
 
-from clusterlab.progress import Progress
 from clusterlab.show import plots
 from clusterlab.show.pictures import Picture, few_colors, rasterize
 from clusterlab.show.plots import FAINT, GREY, INK
 from clusterlab.show.scene import Scene, has_stairs
 from clusterlab.show.wording import number
+from clusterlab.support.progress import Progress
 
 GLIDE = (0.06, 0.2, 0.39, 0.61, 0.8, 0.94)
 MOST_GLIDING_FRAMES = 40  # Longer runs jump from step to step, or the file would be huge.

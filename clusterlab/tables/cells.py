@@ -12,7 +12,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from clusterlab.checks import LARGEST
+from clusterlab.support.checks import LARGEST
 
 MISSING = frozenset(["", "NA", "N/A", "n/a", "na", "#N/A", "NaN", "nan", "NULL", "null", "?", "."])
 # As categories these are answers; among numbers they are gaps.

@@ -9,10 +9,10 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from clusterlab.progress import Progress
+from clusterlab.support.progress import Progress
 from clusterlab.tables import cells as cell
+from clusterlab.tables.files.reading import Table
 from clusterlab.tables.kinds import CATEGORY, FLAG, SAMPLE, ratings, why_not_numbers, why_not_text
-from clusterlab.tables.reading import Table
 
 MAX_CATEGORIES = 200
 FEW_LEVELS = 12

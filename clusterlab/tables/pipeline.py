@@ -5,11 +5,11 @@ from collections.abc import Iterable, Mapping
 
 import pandas as pd
 
-from clusterlab.checks import check_choice
 from clusterlab.choosing.fitting import Method
+from clusterlab.support.checks import check_choice
 from clusterlab.tables.cells import tidy
+from clusterlab.tables.files.reading import read_table
 from clusterlab.tables.preparation import Preparation, Settings
-from clusterlab.tables.reading import read_table
 from clusterlab.tables.report import Report, judge
 
 

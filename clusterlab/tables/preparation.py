@@ -13,7 +13,7 @@ from clusterlab.tables import screening
 from clusterlab.tables.cells import tidy
 from clusterlab.tables.columns import Column, Selection, choose_columns, resolve
 from clusterlab.tables.features import Features, on_log_scale
-from clusterlab.tables.reading import Table
+from clusterlab.tables.files.reading import Table
 
 
 @dataclass(frozen=True)

@@ -9,21 +9,21 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 import pandas as pd
 
-from clusterlab.checks import check_choice, check_count
 from clusterlab.choosing import KChoice
 from clusterlab.choosing.fitting import Method
 from clusterlab.choosing.sweep import sample_rows, sweep
-from clusterlab.document import Block, Document, Heading, Picture, closed
-from clusterlab.files import write_atomically
 from clusterlab.scores import silhouette_parts
+from clusterlab.show.document import Block, Document, Heading, Picture, closed
 from clusterlab.show.wording import count, listing
+from clusterlab.support.checks import check_choice, check_count
+from clusterlab.support.files import write_atomically
 from clusterlab.tables import categories, methods, sections
 from clusterlab.tables.columns import as_levels, resolve
+from clusterlab.tables.files.reading import Table, read_table
+from clusterlab.tables.files.saving import save_table
 from clusterlab.tables.partition import Partition, filled_sample, nearest
 from clusterlab.tables.preparation import Preparation
 from clusterlab.tables.profile import profiles, what_sets_apart
-from clusterlab.tables.reading import Table, read_table
-from clusterlab.tables.saving import save_table
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure

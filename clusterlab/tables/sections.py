@@ -5,7 +5,7 @@ import textwrap
 import numpy as np
 import pandas as pd
 
-from clusterlab.document import Block, Heading
+from clusterlab.show.document import Block, Heading
 from clusterlab.show.wording import count, listing
 from clusterlab.tables.cells import tidy
 from clusterlab.tables.columns import FEW_LEVELS

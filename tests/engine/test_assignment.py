@@ -6,12 +6,12 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from numpy.testing import assert_allclose, assert_array_equal
 
-from clusterlab.checks import read_only
 from clusterlab.core import kmeans
 from clusterlab.engine import pruning
 from clusterlab.engine.assignment import nearest_centers
 from clusterlab.engine.pruning import PrunedAssign, TiledPoints
 from clusterlab.engine.screening import CLIPPED
+from clusterlab.support.checks import read_only
 from tests import oracles
 from tests.oracles import AWKWARD, SEEDS
 

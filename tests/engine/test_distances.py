@@ -3,7 +3,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from numpy.testing import assert_allclose, assert_array_equal
 
-from clusterlab.metrics import Metric
+from clusterlab.measures.metrics import Metric
 from tests import oracles
 
 

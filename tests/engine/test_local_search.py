@@ -5,7 +5,7 @@ from numpy.testing import assert_allclose, assert_array_equal
 
 from clusterlab.core import local_search
 from clusterlab.engine.local_search import ward
-from clusterlab.kmeans.fast import fast_primitives
+from clusterlab.fitting.kmeans.fast import fast_primitives
 from tests.oracles import SEEDS
 
 

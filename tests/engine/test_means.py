@@ -2,9 +2,9 @@ import numpy as np
 from hypothesis import given, settings
 from numpy.testing import assert_array_equal
 
-from clusterlab.checks import read_only
 from clusterlab.core import kmeans
 from clusterlab.engine.means import RunningMeans
+from clusterlab.support.checks import read_only
 from tests import oracles
 
 

@@ -2,10 +2,10 @@ import numpy as np
 import pytest
 from numpy.testing import assert_allclose
 
-from clusterlab.checks import read_only
 from clusterlab.core.initialization import best_candidate
 from clusterlab.engine.pruning import TiledPoints
 from clusterlab.engine.seeding import BestCandidate
+from clusterlab.support.checks import read_only
 from tests import oracles
 
 

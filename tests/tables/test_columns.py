@@ -7,7 +7,7 @@ from scipy.spatial.distance import cdist
 
 from clusterlab.tables.columns import choose_columns
 from clusterlab.tables.features import Features
-from clusterlab.tables.reading import read_table
+from clusterlab.tables.files.reading import read_table
 
 N = 40
 RNG = np.random.default_rng(0)

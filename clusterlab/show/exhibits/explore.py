@@ -10,10 +10,10 @@ from typing import Any
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
-from clusterlab.progress import Progress
 from clusterlab.show.exhibit import Document, LiveExhibit
 from clusterlab.show.pictures import Picture
 from clusterlab.show.player import Player, play, race
+from clusterlab.support.progress import Progress
 from clusterlab.trace import Trace
 
 MOST_COMBINATIONS = 120

@@ -9,11 +9,7 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from clusterlab.checks import check_k
 from clusterlab.distances import distance_table
-from clusterlab.kmeans.steps import kmeans_steps
-from clusterlab.kmedoids.steps import kmedoids_steps
-from clusterlab.rows import count_distinct, require_distinct
 from clusterlab.show.exhibit import Document, LiveExhibit
 from clusterlab.show.exhibits.shapes import SHAPES, draw_shape
 from clusterlab.show.plane import MOST_POINTS, Plane, flat_points, plane_of
@@ -21,7 +17,11 @@ from clusterlab.show.player import Player
 from clusterlab.show.scene import Scene
 from clusterlab.show.story import Frame
 from clusterlab.show.wording import count
+from clusterlab.support.checks import check_k
+from clusterlab.support.rows import count_distinct, require_distinct
 from clusterlab.trace import Step, Trace
+from clusterlab.tracing.kmeans import kmeans_steps
+from clusterlab.tracing.kmedoids import kmedoids_steps
 
 if TYPE_CHECKING:
     from clusterlab.show.pictures import Picture

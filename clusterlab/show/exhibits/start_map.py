@@ -4,15 +4,15 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from clusterlab.checks import as_centers
-from clusterlab.kmeans.steps import kmeans_steps
-from clusterlab.progress import Progress
 from clusterlab.show.exhibit import Document, LiveExhibit
 from clusterlab.show.plane import WIDTH, Plane, flat_points, plane_of
 from clusterlab.show.player import Player
 from clusterlab.show.scene import Scene, coordinates, encode_plane, sparse_letters
 from clusterlab.show.wording import count, number
+from clusterlab.support.checks import as_centers
+from clusterlab.support.progress import Progress
 from clusterlab.trace import Trace
+from clusterlab.tracing.kmeans import kmeans_steps
 
 if TYPE_CHECKING:
     from clusterlab.show.pictures import Picture

@@ -5,12 +5,12 @@ from dataclasses import replace
 from itertools import product
 from typing import TYPE_CHECKING, Any
 
-from clusterlab.checks import as_points, as_row_numbers
-from clusterlab.kmedoids.steps import kmedoids_steps
 from clusterlab.show.exhibit import Document, Exhibit
 from clusterlab.show.player import Player
 from clusterlab.show.scene import Scene, checked_names
 from clusterlab.show.story import Story
+from clusterlab.support.checks import as_points, as_row_numbers
+from clusterlab.tracing.kmedoids import kmedoids_steps
 
 if TYPE_CHECKING:
     from clusterlab.show.pictures import Picture

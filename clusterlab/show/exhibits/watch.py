@@ -7,18 +7,18 @@ from typing import Any
 
 import numpy as np
 
-from clusterlab.attempts import call, is_unwritten
 from clusterlab.datasets import blobs, ten_points
 from clusterlab.distances import distance_table
-from clusterlab.kmeans.steps import kmeans_steps
-from clusterlab.kmedoids.steps import kmedoids_steps
 from clusterlab.show.exhibit import Document
 from clusterlab.show.plane import Plane
 from clusterlab.show.player import Player
 from clusterlab.show.scene import Scene, checked_names
 from clusterlab.show.story import Frame, Story
 from clusterlab.show.wording import count, equation, number
+from clusterlab.support.attempts import call, is_unwritten
 from clusterlab.trace import Step, Trace
+from clusterlab.tracing.kmeans import kmeans_steps
+from clusterlab.tracing.kmedoids import kmedoids_steps
 
 Function = Callable[..., Any]
 TOLERANCE = 1e-6  # As a share of the data's extent, or of the cost.

@@ -1,0 +1,1 @@
+"""The two estimators and their search for better optima. A learner can skip this folder."""

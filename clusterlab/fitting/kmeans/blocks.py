@@ -1,0 +1,89 @@
+"""A K-means fit on a Dask array."""
+
+from collections.abc import Callable
+from functools import partial
+from typing import Any
+
+import dask
+import dask.array as da
+import numpy as np
+
+from clusterlab.core.kmeans import Clustering, lloyd
+from clusterlab.engine.blocks import Blocks
+from clusterlab.fitting.kmeans.nearest import labels_and_errors
+from clusterlab.fitting.kmeans.solver import in_sorted_order, rough_centers, rows_to_search
+from clusterlab.fitting.kmeans.stopping import Stopping
+from clusterlab.fitting.sampling import weighted_sample
+from clusterlab.fitting.solution import Restart
+from clusterlab.support.checks import as_points, as_weights
+
+
+def as_blocks(X: da.Array, sample_weight: Any) -> tuple[da.Array, Blocks]:
+    """X cut into blocks of whole rows, each checked with its weights when it is computed."""
+    X = _with_known_size(X)
+    if X.ndim != 2 or X.size == 0:
+        raise ValueError(f"X must be 2-D and not empty, but has shape {X.shape}.")
+    X = X.rechunk((tuple(size for size in X.chunks[0] if size), -1))
+    if sample_weight is None:
+        weights = da.ones(len(X), chunks=X.chunks[:1])
+    elif isinstance(sample_weight, da.Array):
+        weights = _with_known_size(sample_weight)
+    else:
+        weights = da.from_array(as_weights(sample_weight, len(X)))
+    if weights.shape != (len(X),):
+        raise ValueError(f"sample_weight has shape {weights.shape}, but X has {len(X)} rows.")
+    starts = np.cumsum([0, *X.chunks[0][:-1]]).tolist()
+    pieces = X.to_delayed().ravel(), weights.rechunk(X.chunks[:1]).to_delayed(), starts
+    blocks = [dask.delayed(_checked)(*piece) for piece in zip(*pieces, strict=True)]
+    return X, Blocks(blocks, X.chunks[0])
+
+
+def _with_known_size(array: da.Array) -> da.Array:
+    return array.copy().compute_chunk_sizes() if np.isnan(array.size) else array
+
+
+def _checked(block: np.ndarray, weights: np.ndarray, start: int) -> tuple[np.ndarray, np.ndarray]:
+    points = as_points(block, first_row=start)
+    return points, as_weights(weights, len(points), start, whole=False)
+
+
+def sample_of_blocks(
+    blocks: Blocks, n: int, k: int, rng: np.random.Generator
+) -> tuple[np.ndarray, np.ndarray]:
+    """Rows from all the blocks, the worst served among them, with weights for the rest."""
+
+    def sample(centers: np.ndarray | None) -> tuple[np.ndarray, np.ndarray]:
+        parts = blocks.each(_sample, rows_to_search(k) / n, centers, int(rng.integers(2**63)))
+        points, weights = map(np.concatenate, zip(*parts, strict=True))
+        # Only the ratios matter, and the largest must be a weight that a fit accepts.
+        scale = np.clip(heaviest := weights.max(initial=0), 1e-14, 1e14) / (heaviest or 1)
+        return points, as_weights(weights * scale if heaviest else 0, len(points) or 1)
+
+    return sample(rough_centers(*sample(None), k, rng))
+
+
+def _sample(
+    X: np.ndarray, weights: np.ndarray, share: float, centers: np.ndarray | None, seed: int
+) -> tuple[np.ndarray, np.ndarray]:
+    X, weights = X[weights > 0], weights[weights > 0]
+    rough = None if centers is None or len(X) == 0 else labels_and_errors(X, centers)
+    size = max(20, int(share * len(X)))  # One row in twenty is chosen for being served worst.
+    rows, weights = weighted_sample(np.random.default_rng(seed), weights, size, rough)
+    return X[rows], weights
+
+
+def descend_on_blocks(
+    X: Any, blocks: Blocks, start: np.ndarray, stopping: Stopping, sort: bool
+) -> Restart:
+    def on_blocks(centers: np.ndarray, max_iter: int, watch: Callable) -> Clustering:
+        return lloyd(X, centers, max_iter, blocks.assign, blocks.update, watch)
+
+    def descend(centers: np.ndarray) -> Clustering:
+        return stopping.descend(on_blocks, centers, lambda centers, _: blocks.cost(centers))
+
+    run = descend(start)
+    iterations = run.iterations
+    if sort:  # On blocks, the clusters' means stand in for the labels.
+        assign = partial(blocks.assign, X)
+        run = in_sorted_order(run, assign, descend, lambda order, means: means[order.argsort()])
+    return Restart(blocks.cost(run.centers), None, iterations, run.converged, start, run.centers)

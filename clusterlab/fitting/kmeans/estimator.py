@@ -1,0 +1,236 @@
+"""The K-means estimator."""
+
+import warnings
+from functools import partial
+from numbers import Real
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+from sklearn.utils.validation import check_is_fitted, validate_data
+
+from clusterlab.fitting.estimator import Partitioner
+from clusterlab.fitting.kmeans.nearest import (
+    EUCLIDEAN,
+    distances_to,
+    labels_and_errors,
+    nearest_centers,
+)
+from clusterlab.fitting.kmeans.solver import MeansSolver
+from clusterlab.fitting.kmeans.stopping import Stopping, mean_variance
+from clusterlab.fitting.solution import Solution
+from clusterlab.support.checks import (
+    as_centers,
+    as_generator,
+    as_points,
+    as_sparse_points,
+    check_choice,
+    check_count,
+    check_k,
+    is_dask_array,
+    is_sparse,
+)
+from clusterlab.support.progress import Progress
+from clusterlab.support.rows import count_distinct
+
+if TYPE_CHECKING:
+    from clusterlab.engine.blocks import Blocks
+
+_TINY = 2**16  # cells of a sparse matrix: half a megabyte as an array, and faster that way
+
+
+class KMeans(Partitioner):
+    """K-means that runs until no label changes, then searches for a better optimum.
+
+    X may be sparse, or a Dask array, which is never gathered: starts and restarts use a sample,
+    the winner descends on all the blocks, and ``labels_`` is a Dask array that is not pickled.
+
+    Parameters
+    ----------
+    n_clusters
+        K, at most the number of distinct rows. Left out, it is the number of given starts, or
+        else 8 or as many as X allows.
+    init
+        ``"k-means++"``, ``"random"`` rows, anywhere in the data's ``"range"``, (K, d) centres,
+        or a function of ``(X, K, random_state)`` that returns them. Those two keep their order.
+        Otherwise clusters are numbered by sorting their centres
+        on the first column, then the second, and so on.
+    n_init
+        The number of restarts. ``"auto"`` is 10 for drawn starts with ``search="none"`` or
+        ``select="q"``, and otherwise 1.
+    select, q_over
+        The winning restart has the lowest ``"cost"`` or ``"q"``, with Q read over ``"pairs"`` or
+        ``"centers"``.
+    search
+        ``"none"`` stops at the first local optimum. ``"standard"`` moves centres and descends
+        again, and ``"thorough"`` does more of that. ``"auto"`` is ``"none"`` from given centres
+        or a function, and on sparse X; otherwise it is ``"standard"``.
+    max_iter
+        The most iterations in one descent.
+    tol
+        A descent also ends once the centres' squared moves add up to no more than this share of
+        the columns' mean variance.
+    verbose
+        Whether to print the SSE of each iteration.
+    algorithm, copy_x
+        Accepted as scikit-learn's are, with no effect: bounds are always used, and X is never
+        changed.
+    n_jobs
+        How many restarts joblib runs at once. It never changes the result.
+    random_state
+        A seed repeats the result, whatever the number of threads.
+
+    Attributes
+    ----------
+    labels_, cluster_centers_, inertia_
+        Each row's cluster, the (K, d) centres in float64, and the SSE over all rows.
+    n_iter_, converged_
+        The iterations in the longest full descent, and whether the last one ended before
+        ``max_iter``.
+    restarts_, best_restart_
+        Every run's ``cost``, ``q``, ``n_iter``, ``converged``, ``start`` and ``centers``, and the
+        winner's position in that list.
+    sample_size_, q_sample_size_
+        The rows used to search, and to compute Q, where that was a sample; otherwise None.
+
+    Examples
+    --------
+    >>> model = KMeans(2, random_state=0).fit([[0], [1], [2], [10], [11], [12]])
+    >>> model.cluster_centers_.tolist(), model.inertia_
+    ([[1.0], [11.0]], 4.0)
+    """
+
+    def __init__(
+        self,
+        n_clusters: int | None = None,
+        *,
+        init: Any = "k-means++",
+        n_init: int | str = "auto",
+        select: str = "cost",
+        q_over: str = "pairs",
+        search: str = "auto",
+        max_iter: int = 10_000,
+        tol: float = 0.0,
+        verbose: int = 0,
+        algorithm: str = "lloyd",
+        copy_x: bool = True,
+        n_jobs: int | None = None,
+        random_state: Any = None,
+    ) -> None:
+        self.n_clusters = n_clusters
+        self.init = init
+        self.n_init = n_init
+        self.select = select
+        self.q_over = q_over
+        self.search = search
+        self.max_iter = max_iter
+        self.tol = tol
+        self.verbose = verbose
+        self.algorithm = algorithm
+        self.copy_x = copy_x
+        self.n_jobs = n_jobs
+        self.random_state = random_state
+
+    def _check_settings(self) -> None:
+        super()._check_settings()
+        check_count(self.max_iter, "max_iter")
+        if isinstance(self.init, str):
+            check_choice(self.init, "init", ("k-means++", "random", "range"))
+        if not isinstance(self.tol, Real) or not 0 <= float(self.tol) < np.inf:
+            raise ValueError(f"tol must be a number, 0 or more, got {self.tol!r}.")
+        check_choice(self.algorithm, "algorithm", ("lloyd", "elkan"))
+        if self.algorithm == "elkan" and self.n_clusters == 1:
+            message = "algorithm='elkan' doesn't make sense for a single cluster."
+            warnings.warn(message, RuntimeWarning, stacklevel=3)
+
+    def _as_points(self, X: Any, fitting: bool) -> Any:
+        if not is_sparse(X):
+            return as_points(X)
+        X = as_sparse_points(X)
+        return as_points(X.toarray()) if X.shape[0] * X.shape[1] <= _TINY else X
+
+    def _stopping(self, X: Any) -> Stopping:
+        tolerance = self.tol * mean_variance(X) if self.tol else 0.0
+        return Stopping(self.max_iter, tolerance, bool(self.verbose))
+
+    def _solver(self, X: Any, weights: np.ndarray, k: int, rng: np.random.Generator) -> MeansSolver:
+        init = as_centers(self.init, X.shape[1], "init", k) if self._start_is_given else self.init
+        # A trial on sparse rows costs as much as a whole run, so it is made only on request.
+        effort = "none" if self.search == "auto" and is_sparse(X) else self._effort
+        return MeansSolver(X, weights, k, init, effort, self._stopping(X), rng)
+
+    def _fitted_centers(self) -> np.ndarray:
+        """People do edit ``cluster_centers_``, to reorder the clusters."""
+        return as_centers(self.cluster_centers_, self.n_features_in_, "cluster_centers_")
+
+    def _costs(self, X: Any) -> np.ndarray:
+        return labels_and_errors(X, self._fitted_centers())[1]
+
+    def _fit(self, X: Any, sample_weight: Any) -> None:
+        if not is_dask_array(X):
+            super()._fit(X, sample_weight)
+            return
+        from clusterlab.fitting.kmeans.blocks import as_blocks, descend_on_blocks, sample_of_blocks
+
+        (X, blocks), rng = as_blocks(X, sample_weight), as_generator(self.random_state)
+        k, pilot = check_k(self._asked_k() or 8, len(X)), None
+        with Progress("KMeans"):
+            if self._start_is_given and self._effort == "none":
+                start = as_centers(self.init, X.shape[1], "init", k)
+            else:
+                points, weights = sample_of_blocks(blocks, len(X), k, rng)
+                # If the sample has too few distinct rows, the spare centres will take far points.
+                settings = {"n_clusters": count_distinct(points, k), "random_state": rng}
+                pilot = KMeans(**self.get_params() | settings)
+                pilot._fit(points, weights)
+                start = np.resize(pilot._fitted_centers(), (k, X.shape[1]))
+            whole = descend_on_blocks(
+                X, blocks, start, self._stopping(X), isinstance(self.init, str)
+            )
+        self.restarts_ = pilot.restarts_ if pilot else [whole]
+        self.best_restart_ = pilot.best_restart_ if pilot else 0
+        self.sample_size_ = len(pilot.labels_) if pilot else None
+        self.q_sample_size_ = pilot.q_sample_size_ if pilot else None
+        labels = blocks.lazily(partial(nearest_centers, centers=whole.centers), np.int32)
+        self._finish(X, EUCLIDEAN, Solution(whole, labels))
+
+    def predict(self, X: Any) -> Any:
+        """Each row's nearest centre; the lowest-numbered, in a tie. Lazy for a Dask array."""
+        if not is_dask_array(X):
+            return nearest_centers(self._checked(X), self._fitted_centers())
+        blocks = self._blocks(X)
+        return blocks.lazily(partial(nearest_centers, centers=self._fitted_centers()), np.int32)
+
+    def transform(self, X: Any) -> Any:
+        """The (n, K) distances from each row to each centre. Lazy for a Dask array."""
+        if not is_dask_array(X):
+            return distances_to(self._checked(X), self._fitted_centers())
+        blocks, centers = self._blocks(X), self._fitted_centers()
+        return blocks.lazily(partial(distances_to, centers=centers), float, len(centers))
+
+    def score(self, X: Any, y: Any = None, sample_weight: Any = None) -> float:
+        """Minus the cost of X under the fitted centres, so that higher is better."""
+        if not is_dask_array(X):
+            return super().score(X, sample_weight=sample_weight)
+        return -self._blocks(X, sample_weight).cost(self._fitted_centers())
+
+    def _blocks(self, X: Any, sample_weight: Any = None) -> "Blocks":
+        from clusterlab.fitting.kmeans.blocks import as_blocks
+
+        check_is_fitted(self)
+        X, blocks = as_blocks(X, sample_weight)
+        validate_data(self, X, reset=False, skip_check_array=True)
+        return blocks
+
+    def __getstate__(self) -> dict[str, Any]:
+        """Lazy labels hold all of X, so they are left out. ``predict`` gives them again."""
+        state = super().__getstate__()
+        return {
+            key: value
+            for key, value in state.items()
+            if key != "labels_" or not is_dask_array(value)
+        }
+
+    def __sklearn_tags__(self) -> Any:
+        tags = super().__sklearn_tags__()
+        tags.input_tags.sparse = True
+        return tags

@@ -1,0 +1,87 @@
+"""K-means' primitives on one data set, from the engine."""
+
+from collections.abc import Callable
+from copy import copy
+from functools import cached_property, partial
+from typing import Any, Self
+
+import numpy as np
+
+from clusterlab.core import initialization
+from clusterlab.engine import distances, local_search, seeding, sparse
+from clusterlab.engine.means import RunningMeans
+from clusterlab.engine.pruning import PrunedAssign, TiledPoints
+from clusterlab.fitting.kmeans.plain import Primitives
+from clusterlab.support.checks import read_only
+from clusterlab.support.memory import require_memory
+
+_FEW_NUMBERS = 50_000  # In X. Beyond that, Hartigan's method looks only near the borders.
+
+
+def fast_primitives(X: Any, weights: np.ndarray, k: int) -> Primitives:
+    """Call ``for_one_run`` on the result."""
+    if not isinstance(X, np.ndarray):
+        require_memory(40.0 * k * X.shape[1], f"{k:,} dense centres", "Use fewer columns.")
+        return Sparse(X, read_only(weights))
+    advice = "Pass a Dask array, which is clustered block by block."
+    if len(X) >= 2**31:
+        raise ValueError(f"X has {len(X):,} rows; the limit in memory is 2³¹ − 1. {advice}")
+    require_memory(len(X) * (4 * X.shape[1] + 60), f"K-means on {len(X):,} rows", advice)
+    return Dense(read_only(X), read_only(weights), k)
+
+
+class Dense(Primitives):
+    squared_errors = staticmethod(distances.squared_errors)
+    draw = staticmethod(seeding.draw)
+    ward = staticmethod(local_search.ward)
+
+    def __init__(self, X: np.ndarray, weights: np.ndarray, k: int) -> None:
+        super().__init__(X, weights)
+        self._tiled = TiledPoints(X, k)
+
+    def for_one_run(self) -> Self:
+        run = copy(self)
+        run.assign, run.means = PrunedAssign(self._tiled), RunningMeans(self.X, self.weights)
+        return run
+
+    def best_candidate(self) -> Callable[..., Any]:
+        return seeding.BestCandidate(self._tiled)
+
+    @cached_property
+    def _all_transfers(self) -> local_search.Transfers:
+        return local_search.Transfers(self._tiled.exact, len(self.X), self.weights)
+
+    def hartigan(self, centers: np.ndarray, max_passes: int) -> tuple[np.ndarray, np.ndarray]:
+        X, k = self.X, len(centers)
+        if X.size <= _FEW_NUMBERS and X.size * k <= 200 * _FEW_NUMBERS:
+            return self._all_transfers(centers, max_passes)
+        return local_search.transfer_at_borders(
+            self._tiled, self.weights, self.means, centers, max_passes
+        )
+
+
+class Sparse(Primitives):
+    squared_errors = staticmethod(sparse.squared_errors)
+    draw = staticmethod(seeding.draw)
+    ward = staticmethod(local_search.ward)
+    has_hartigan = False
+
+    def for_one_run(self) -> Self:
+        run = copy(self)
+        run.assign = sparse.Columns(self.X).assign
+        run.means = partial(sparse.means, weights=self.weights)
+        return run
+
+    def points(self, rows: Any) -> np.ndarray:
+        return self.X[rows].toarray()
+
+    def corners(self) -> np.ndarray:
+        return np.vstack([self.X.min(axis=0).toarray(), self.X.max(axis=0).toarray()])
+
+    def best_candidate(self) -> Callable[..., Any]:
+        table = sparse.Columns(self.X).table
+
+        def distance(X: Any, rows: Any) -> np.ndarray:
+            return table(rows.toarray())
+
+        return partial(initialization.best_candidate, distance=distance)

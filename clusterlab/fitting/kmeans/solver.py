@@ -1,0 +1,107 @@
+"""One K-means fit in memory: start, descend, search, and number the clusters."""
+
+from collections.abc import Callable
+from functools import partial
+from typing import Any
+
+import numpy as np
+
+from clusterlab.core.kmeans import Clustering
+from clusterlab.fitting.kmeans.fast import fast_primitives
+from clusterlab.fitting.kmeans.nearest import EUCLIDEAN, labels_and_errors, nearest_centers
+from clusterlab.fitting.kmeans.plain import Primitives
+from clusterlab.fitting.kmeans.search import hasten, improve, polish
+from clusterlab.fitting.kmeans.stopping import Stopping
+from clusterlab.fitting.sampling import MORE_STRATA, weighted_sample
+from clusterlab.fitting.solution import Restart, Solution
+from clusterlab.support.checks import as_centers
+from clusterlab.support.rows import count_distinct, require_distinct, sorted_order
+
+
+def rows_to_search(k: int) -> int:
+    """Enough rows that each cluster's place is known to a few percent of its width."""
+    return max(20_000, 500 * k)
+
+
+def rough_centers(X: Any, weights: np.ndarray, k: int, rng: np.random.Generator) -> np.ndarray:
+    """Centres that are good enough to tell which rows a sample must not miss."""
+    rows, standing = weighted_sample(rng, weights, 1000 + 20 * k)
+    k += MORE_STRATA
+    return fast_primitives(X[rows], standing, k).start(k, "k-means++", rng)
+
+
+class MeansSolver:
+    metric = EUCLIDEAN
+
+    def __init__(
+        self,
+        X: Any,
+        weights: np.ndarray,
+        k: int,
+        init: Any,
+        effort: str,
+        stopping: Stopping,
+        rng: np.random.Generator,
+    ) -> None:
+        self.X, self.k, self.init, self.effort, self.stopping = X, k, init, effort, stopping
+        if not weights.all():
+            X, weights = X[weights > 0], weights[weights > 0]
+        require_distinct(X, k)
+        self.everything = self.searched = fast_primitives(X, weights, k)
+        self.sample_size = None
+        if effort == "standard" and isinstance(init, str) and len(weights) > 2 * rows_to_search(k):
+            rough = labels_and_errors(X, rough_centers(X, weights, k, rng))
+            rows, standing = weighted_sample(rng, weights, rows_to_search(k), rough)
+            if count_distinct(sample := X[rows], k) == k:
+                self.searched, self.sample_size = fast_primitives(sample, standing, k), len(rows)
+
+    def __call__(self, rng: np.random.Generator) -> Solution:
+        steps, max_iter = self.searched.for_one_run(), self.stopping.max_iter
+        start = self._start(steps, rng)
+        run = self._descend(steps, start)
+        longest, searches = run.iterations, self.effort != "none" and run.converged
+        if searches:
+            share = len(steps.weights) / len(self.everything.weights)
+            run = improve(steps, run, self.effort, max_iter, rng, share)
+        if self.sample_size:
+            steps = self.everything.for_one_run()
+            run = hasten(steps, run.centers, max_iter) if searches else run
+        descend = partial(self._descend, steps)
+        if searches or self.sample_size:
+            run = descend(run.centers)
+            longest = max(longest, run.iterations)
+        if searches and run.converged:
+            run = polish(steps, run, descend)
+        if isinstance(self.init, str):
+            run = in_sorted_order(run, partial(steps.assign, steps.X), descend)
+        cost, labels = float(steps.costs(run.centers, run.labels).sum()), run.labels
+        if len(labels) < self.X.shape[0]:
+            labels = nearest_centers(self.X, run.centers)
+        return Solution(Restart(cost, None, longest, run.converged, start, run.centers), labels)
+
+    def _start(self, steps: Primitives, rng: np.random.Generator) -> np.ndarray:
+        if isinstance(self.init, str):
+            return steps.start(self.k, self.init, rng)
+        if not callable(self.init):
+            return self.init
+        drawn = self.init(self.X, self.k, random_state=np.random.RandomState(rng.integers(2**32)))
+        return as_centers(drawn, self.X.shape[1], "init", self.k)
+
+    def _descend(self, steps: Primitives, centers: np.ndarray) -> Clustering:
+        return self.stopping.descend(steps.lloyd, centers, lambda *at: steps.costs(*at).sum())
+
+
+def in_sorted_order(
+    run: Clustering, assign: Callable, descend: Callable, numbered_back: Callable = np.take
+) -> Clustering:
+    """Number the clusters by their centres. If a tied point changes sides, descend again."""
+    for _ in range(10):  # Each new descent lowers SSE, and a second one is already rare.
+        order = sorted_order(run.centers)
+        if order.tolist() == list(range(len(order))):
+            break
+        centers = run.centers[order]
+        labels = assign(centers)
+        if not run.converged or np.array_equal(numbered_back(order, labels), run.labels):
+            return run._replace(centers=centers, labels=labels)
+        run = descend(centers)
+    return run

@@ -1,0 +1,1 @@
+"""Distances and scores on checked input of any size. A learner can skip this folder."""

@@ -1,0 +1,101 @@
+"""Checked points with their labels, and the distances that scores need, in linear memory."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any, Self
+
+import numpy as np
+
+from clusterlab import engine
+from clusterlab.core import kmeans, scores
+from clusterlab.measures.metrics import Metric, row_blocks
+from clusterlab.support.checks import as_centers, as_labels, as_points, as_weights
+from clusterlab.support.progress import Progress
+
+Q_READINGS = ("pairs", "centers")
+
+
+def cluster_means(X: np.ndarray, labels: np.ndarray, k: int, weights: np.ndarray) -> np.ndarray:
+    """By NumPy or the engine, whichever suits the size. Rows labelled −1 are left out."""
+    if engine.is_worthwhile(X.size + len(X) * k / 8):
+        from clusterlab.engine.means import means
+
+        return means(X, labels, k, weights)
+    return kmeans.means(X, labels, k, weights)
+
+
+@dataclass(frozen=True, eq=False)
+class Partition:
+    """``labels`` are positions in ``clusters``, which holds the names that were given."""
+
+    X: np.ndarray
+    weights: np.ndarray
+    clusters: np.ndarray
+    labels: np.ndarray
+
+    @classmethod
+    def checked(cls, X: Any, labels: Any, sample_weight: Any, metric: Any = None) -> Self:
+        points = as_points(X, metric=metric)
+        return cls(points, as_weights(sample_weight, len(points)), *as_labels(labels, len(points)))
+
+    def totals(self, values: Any) -> np.ndarray:
+        """Each cluster's weighted sum."""
+        return np.bincount(self.labels, self.weights * values, len(self.clusters))
+
+    @cached_property
+    def sizes(self) -> np.ndarray:
+        return self.totals(1.0)
+
+    def centers(self, given: Any) -> np.ndarray:
+        """One centre for each of ``clusters``; by default, the means."""
+        if given is None:
+            present = np.where(self.weights > 0, self.labels, -1)
+            return cluster_means(self.X, present, len(self.clusters), self.weights)
+        centers, names = as_centers(given, self.X.shape[1], "centers"), self.clusters
+        if names.dtype.kind in "iu" and names[0] >= 0 and names[-1] < len(centers):
+            return centers[names]
+        return as_centers(centers, self.X.shape[1], "centers", len(names))
+
+    def require_two_clusters(self, score: str) -> None:
+        if np.count_nonzero(self.sizes) < 2:
+            raise ValueError(f"{score} is undefined for one cluster: there is no other to compare.")
+
+    def pair_totals(self, metric: Metric) -> scores.PairTotals:
+        X, labels, weights, n = self.X, self.labels, self.weights, len(self.X)
+        if metric.uses_engine(n * X.size):
+            from clusterlab.engine.distances import ClusterTotals, in_working_precision
+
+            X = in_working_precision(metric.prepare(X), X.dtype)
+            # A block's totals stay small, and it is never so long that the bar stands still.
+            blocks = row_blocks(n, 64 * max(1, min(2**11 // len(self.sizes), 2**27 // X.size)))
+            cluster_totals = ClusterTotals(metric.compiled, X, labels, weights)
+            totals = ((rows, cluster_totals(rows)) for rows in blocks)
+        else:
+            everyone = metric.centers_at(X, np.arange(n))
+            tables = ((rows, metric.table(X[rows], everyone)) for rows in metric.blocks(n, n))
+            totals = ((rows, scores.cluster_totals(D, labels, weights)) for rows, D in tables)
+        found = np.empty((3, n))
+        with Progress("Distances between all pairs", n) as progress:
+            for rows, block in totals:
+                found[:, rows] = scores.pair_totals(block, labels[rows], self.sizes)
+                progress.advance(len(block))
+        return scores.PairTotals(*found)
+
+    def q_over_pairs(self, metric: Metric) -> tuple[scores.Q, scores.PairTotals]:
+        self.require_two_clusters("Q")
+        if not (self.weights * scores.companions(self.labels, self.weights)).any():
+            raise ValueError("Q over pairs is undefined: every cluster is a single point.")
+        totals = self.pair_totals(metric)
+        return scores.q_over_pairs(totals, self.labels, self.weights), totals
+
+    def q_over_centers(self, metric: Metric, centers: np.ndarray) -> tuple[scores.Q, np.ndarray]:
+        """Q, and each point's distance to its centre."""
+        self.require_two_clusters("Q")
+        present, position = centers[self.sizes > 0], np.maximum(np.cumsum(self.sizes > 0) - 1, 0)
+        own = metric.to_own_center(self.X, present, position[self.labels])
+        as_rows = self.X[present] if metric.precomputed else present
+        blocks = metric.blocks(len(present), len(present))
+        apart = np.concatenate(
+            [metric.table(as_rows[rows], present).sum(axis=1) for rows in blocks]
+        )
+        return scores.q_over_centers(own, apart, self.weights), own

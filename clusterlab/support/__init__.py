@@ -1,0 +1,1 @@
+"""Plumbing: checks of input, files, memory and progress. A learner can skip this folder."""

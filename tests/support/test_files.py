@@ -1,0 +1,54 @@
+import os
+
+import pytest
+
+from clusterlab.support.files import write_atomically
+
+
+def new(draft):
+    draft.write_text("new")
+
+
+def test_a_failed_write_leaves_the_old_file_and_no_draft(tmp_path):
+    def fail_midway(draft):
+        new(draft)
+        raise KeyboardInterrupt
+
+    (old := tmp_path / "run.html").write_text("old")
+    with pytest.raises(KeyboardInterrupt):
+        write_atomically(old, fail_midway)
+    assert list(tmp_path.iterdir()) == [old]
+    assert old.read_text() == "old"
+
+
+def test_the_home_folder_is_expanded(tmp_path, monkeypatch):
+    monkeypatch.setenv("HOME", str(tmp_path))
+    assert write_atomically("~/run.html", new) == tmp_path / "run.html"
+    assert (tmp_path / "run.html").read_text() == "new"
+
+
+def test_links_and_permissions_are_kept(tmp_path):
+    (real := tmp_path / "real").write_text("old")
+    real.chmod(0o640)
+    (link := tmp_path / "link.svg").symlink_to(real)
+    write_atomically(link, lambda draft: draft.write_text(draft.suffix))
+    assert link.is_symlink()
+    assert (real.read_text(), real.stat().st_mode & 0o777) == (".svg", 0o640)
+
+
+def test_a_new_file_gets_the_usual_permissions(tmp_path):
+    new(tmp_path / "plain")
+    saved = write_atomically(tmp_path / "saved", new)
+    assert saved.stat().st_mode == (tmp_path / "plain").stat().st_mode
+
+
+def test_what_cannot_be_written_is_named(tmp_path, monkeypatch):
+    with pytest.raises(FileNotFoundError, match="no folder"):
+        write_atomically(tmp_path / "nowhere" / "a.csv", new)
+    with pytest.raises(FileExistsError, match="not a file"):
+        write_atomically(tmp_path, new)
+    (locked := tmp_path / "locked.csv").write_text("old")
+    monkeypatch.setattr(os, "access", lambda place, mode: place != locked)  # chmod stops no root
+    with pytest.raises(PermissionError, match=r"locked\.csv is read-only"):
+        write_atomically(locked, new)
+    assert locked.read_text() == "old"
