@@ -1,37 +1,43 @@
 """What a cell displays: recorded data and its scripts, as self-contained HTML."""
 
 from abc import ABC, abstractmethod
+from collections.abc import Sequence
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
 from clusterlab.show import kernel
 from clusterlab.show.page import pack, source
 from clusterlab.show.palette import DARK_PLOTS, PALETTE, color_variables
+from clusterlab.show.scene import Scene
 
 if TYPE_CHECKING:
-    from clusterlab.show.pictures import Picture
+    from clusterlab.show.pictures import RenderedFigure
 
-Document = dict[str, Any]
+Json = dict[str, Any]
+Document = Json
 
 
 class Exhibit(ABC):
     """Something that a cell displays, with or without a kernel behind it."""
 
     kind: str
-    # Files of web/. The last script defines build(root, document).
+    # Files of web/. The last script defines build(root, recorded).
     scripts: tuple[str, ...]
     styles: tuple[str, ...] = ()
+    scenes: Sequence[Scene]  # The runs that it opens with.
 
     @abstractmethod
-    def recorded(self) -> Document:
+    def recorded(self) -> Json:
         """Everything that can be shown without Python."""
 
-    @abstractmethod
-    def still(self) -> "Picture":
+    def still(self) -> "RenderedFigure":
         """What shows where scripts do not run."""
+        from clusterlab.show import rendering
+
+        return rendering.still(self.scenes)
 
     @cached_property
-    def _still(self) -> "Picture | None":
+    def _still(self) -> "RenderedFigure | None":
         try:
             return self.still()
         except ImportError:  # Python in the browser has no matplotlib, and scripts do run there.
@@ -49,8 +55,8 @@ class Exhibit(ABC):
             f"{attributes}><style>{style}{color_variables()}{DARK_PLOTS}</style>"
             f"{self._still.html() if self._still else ''}"
             f"<script>(() => {{\nconst COLORS = {len(PALETTE)};\n"
-            f"{source('stage.js', 'player.js', 'controls.js', *self.scripts)}"
-            f"build(document.currentScript.parentNode, unpack({pack(self.recorded())}));\n"
+            f"{source('host.js', 'stage.js', 'player.js', 'controls.js', *self.scripts)}"
+            f"build(ownElement('.cl-root'), unpack({pack(self.recorded())}));\n"
             "})()</script></div>"
         )
 
@@ -66,7 +72,7 @@ class LiveExhibit(Exhibit):
     """An exhibit that computes anew while a kernel is behind it."""
 
     @abstractmethod
-    def answer(self, request: Any) -> Document:
+    def answer(self, request: Any) -> Json:
         """What to show for a request of its script."""
 
     def _kernel_attribute(self) -> str:

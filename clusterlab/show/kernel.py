@@ -34,6 +34,8 @@ def connect(answer: Callable[[Any], Any]) -> str:
     def reply(widget: Any, message: dict[str, Any], _buffers: object) -> None:
         try:
             outcome = {"result": answer(message["request"])}
+        except KeyboardInterrupt:
+            outcome = {"error": "Stopped: the kernel was interrupted."}
         except Exception as error:  # Jupyter would hide it in a log, and the control seem dead.
             outcome = {"error": f"{type(error).__name__}: {error}"}
         widget.send({"ticket": message["ticket"]} | outcome)

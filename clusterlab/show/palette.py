@@ -14,9 +14,10 @@ _BRIGHTNESS = 1.15
 
 
 def _in_dark_theme(selector: str, style: str) -> str:
-    """CSS that holds under JupyterLab's dark theme, the site's or the browser's, not on paper."""
+    """CSS that holds in the dark theme of the site, JupyterLab, VS Code or the browser."""
+    dark = "[data-theme=dark],[data-jp-theme-light=false],.vscode-dark"
     return (
-        f"@media screen{{:is([data-theme=dark],[data-jp-theme-light=false]) {selector}{{{style}}}}}"
+        f"@media screen{{:is({dark}) {selector}{{{style}}}}}"
         f"@media screen and (prefers-color-scheme:dark){{[data-theme=auto] {selector}{{{style}}}}}"
     )
 

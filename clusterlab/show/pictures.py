@@ -43,7 +43,7 @@ def _base64(image: Image.Image, kind: str, **options: Any) -> str:
     return b64encode(file.getvalue()).decode()
 
 
-class Picture:
+class RenderedFigure:
     """A rendered figure, as :func:`figure` returns it."""
 
     def __init__(self, fig: Figure, alt: str, sharpness: float = 1.6) -> None:
@@ -89,7 +89,7 @@ class Picture:
         return {"text/html": html, "image/png": self.png(), "text/plain": repr(self)}
 
 
-def figure(fig: Figure, alt: str) -> Picture:
+def figure(fig: Figure, alt: str) -> RenderedFigure:
     """Close a matplotlib figure and return it as a compact picture, for a cell's last line.
 
     Parameters
@@ -107,4 +107,4 @@ def figure(fig: Figure, alt: str) -> Picture:
     """
     if not isinstance(fig, Figure):
         raise TypeError(f"Expected a matplotlib Figure (try ax.figure), got {type(fig).__name__}.")
-    return Picture(fig, alt)
+    return RenderedFigure(fig, alt)

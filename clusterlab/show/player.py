@@ -3,20 +3,17 @@
 from collections.abc import Mapping, Sequence
 from os import PathLike
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 
 from clusterlab.show.code import encode_loop
-from clusterlab.show.exhibit import Document, Exhibit
+from clusterlab.show.exhibit import Exhibit, Json
 from clusterlab.show.page import standalone
 from clusterlab.show.plane import Plane
 from clusterlab.show.scene import Scene
 from clusterlab.support.files import write_atomically
 from clusterlab.trace import Trace
-
-if TYPE_CHECKING:
-    from clusterlab.show.pictures import Picture
 
 # On a slide, the player grows until it is as high as the window.
 _FILL_WINDOW = "<style>main{--cl-width:170vh;max-width:170vh}</style>"
@@ -44,13 +41,8 @@ class Player(Exhibit):
             scenes[0]["code"] = encode_loop(self.scenes[0])
         return {"scenes": scenes}
 
-    def recorded(self) -> Document:
+    def recorded(self) -> Json:
         return {"view": self.encode(), "autoplay": self.autoplay, "loop": self.loop}
-
-    def still(self) -> "Picture":
-        from clusterlab.show import rendering
-
-        return rendering.still(self.scenes)
 
     def save(self, path: str | PathLike[str]) -> None:
         """Write a ``.gif``, or an ``.html`` page that needs no other file and no network."""

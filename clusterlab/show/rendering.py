@@ -11,7 +11,7 @@ from matplotlib.colors import to_rgb
 from matplotlib.figure import Figure
 
 from clusterlab.show import plots
-from clusterlab.show.pictures import Picture, few_colors, rasterize
+from clusterlab.show.pictures import RenderedFigure, few_colors, rasterize
 from clusterlab.show.plots import FAINT, GREY, INK
 from clusterlab.show.scene import Scene, has_stairs
 from clusterlab.show.wording import number
@@ -96,7 +96,7 @@ def draw_frame(scenes: Sequence[Scene], index: int, blend: float = 1.0) -> Figur
     return fig
 
 
-def still(scenes: Sequence[Scene]) -> Picture:
+def still(scenes: Sequence[Scene]) -> RenderedFigure:
     """The end of each run."""
     fig = Figure(figsize=(4.4 * len(scenes), 0.7 + 4.2 * scenes[0].plane.height / 1000))
     fig.subplots_adjust(0.02, 0.3 / fig.get_figheight(), 0.98, 1 - 0.35 / fig.get_figheight(), 0.06)
@@ -105,7 +105,7 @@ def still(scenes: Sequence[Scene]) -> Picture:
     with warnings.catch_warnings():
         # The browser has its own fonts, and draws the player that replaces this picture.
         warnings.filterwarnings("ignore", "Glyph .* missing from font")
-        return Picture(fig, " ".join(scene.summary() for scene in scenes), sharpness=1.2)
+        return RenderedFigure(fig, " ".join(scene.summary() for scene in scenes), sharpness=1.2)
 
 
 def _timeline(scenes: Sequence[Scene]) -> Iterator[tuple[int, float, int]]:

@@ -133,7 +133,7 @@ def assert_recordings_work(page):
         press(exhibit(page, kind), name)
         expect(exhibit(page, kind).locator(".cl-title")).to_contain_text("Manhattan")
     for kind in "playground", "start-map":
-        expect(exhibit(page, kind).locator(".cl-hint")).to_contain_text("No kernel is running")
+        expect(exhibit(page, kind).locator(".cl-hint")).to_contain_text("not connected to Python")
     press(exhibit(page, "start-map"), exhibit(page, "start-map").get_by_text("SSE 9").inner_text())
     expect(exhibit(page, "start-map").locator(".cl-cost b")).to_have_text("9")
     assert "Error" not in "".join(page.locator(".jp-OutputArea").all_inner_texts())

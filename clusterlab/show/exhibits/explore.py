@@ -10,8 +10,8 @@ from typing import Any
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
-from clusterlab.show.exhibit import Document, LiveExhibit
-from clusterlab.show.pictures import Picture
+from clusterlab.show.exhibit import Json, LiveExhibit
+from clusterlab.show.pictures import RenderedFigure
 from clusterlab.show.player import Player, play, race
 from clusterlab.support.progress import Progress
 from clusterlab.trace import Trace
@@ -68,7 +68,7 @@ class Explorer(LiveExhibit):
         self._opening = self.compute(self._first)
         self._recording = self._record()
 
-    def compute(self, picks: tuple[int, ...]) -> Player | Picture:
+    def compute(self, picks: tuple[int, ...]) -> Player | RenderedFigure:
         chosen = list(zip(self.controls, picks, strict=True))
         result = self.function(**{control.name: control.values[at] for control, at in chosen})
         if isinstance(result, Trace):
@@ -80,8 +80,8 @@ class Explorer(LiveExhibit):
         if isinstance(result, Figure):
             setting = ", ".join(f"{control.label} = {control.texts[at]}" for control, at in chosen)
             titles = filter(None, [result.get_suptitle(), *(ax.get_title() for ax in result.axes)])
-            return Picture(result, "; ".join([f"Plot for {setting}", *titles]))
-        if isinstance(result, Player | Picture):
+            return RenderedFigure(result, "; ".join([f"Plot for {setting}", *titles]))
+        if isinstance(result, Player | RenderedFigure):
             return result
         raise TypeError(
             "The function must return a Trace, a dict of Traces, a player or a figure, "
@@ -98,14 +98,14 @@ class Explorer(LiveExhibit):
                 progress.advance()
         return views
 
-    def recorded(self) -> Document:
+    def recorded(self) -> Json:
         controls = [control.encode() for control in self.controls]
         return {"controls": controls, "views": self._recording}
 
-    def still(self) -> Picture:
+    def still(self) -> RenderedFigure:
         return self._opening.still() if isinstance(self._opening, Player) else self._opening
 
-    def answer(self, request: list[int]) -> Document:
+    def answer(self, request: list[int]) -> Json:
         return self.compute(tuple(request)).encode()
 
     def __repr__(self) -> str:

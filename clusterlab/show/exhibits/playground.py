@@ -5,12 +5,12 @@ and serves a kernel and Python in the browser alike.
 """
 
 from itertools import product
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 
 from clusterlab.distances import distance_table
-from clusterlab.show.exhibit import Document, LiveExhibit
+from clusterlab.show.exhibit import Json, LiveExhibit
 from clusterlab.show.exhibits.shapes import SHAPES, draw_shape
 from clusterlab.show.plane import MOST_POINTS, Plane, flat_points, plane_of
 from clusterlab.show.player import Player
@@ -22,9 +22,6 @@ from clusterlab.support.rows import count_distinct, require_distinct
 from clusterlab.trace import Step, Trace
 from clusterlab.tracing.kmeans import kmeans_steps
 from clusterlab.tracing.kmedoids import kmedoids_steps
-
-if TYPE_CHECKING:
-    from clusterlab.show.pictures import Picture
 
 # Every combination of these is recorded.
 CHOICES = {
@@ -64,7 +61,7 @@ def _waiting_scene(plane: Plane, k: int) -> Scene:
     return scene
 
 
-def _scene(request: Document) -> tuple[Scene, Document]:
+def _scene(request: Json) -> tuple[Scene, Json]:
     """The run that is asked for, and the points and starts that had to be drawn for it."""
     plane, k, drawn = plane_of(request["window"], np.empty((0, 2))), request["k"], {}
     if request["X"] is None:
@@ -86,11 +83,11 @@ def _scene(request: Document) -> tuple[Scene, Document]:
     return scene, drawn
 
 
-def _encode(scene: Scene, drawn: Document) -> Document:
+def _encode(scene: Scene, drawn: Json) -> Json:
     return {"view": Player([scene]).encode(), "drawn": drawn}
 
 
-def answer(request: Document) -> Document:
+def answer(request: Json) -> Json:
     """The run for one state of the playground."""
     return _encode(*_scene(request))
 
@@ -121,10 +118,10 @@ class Playground(LiveExhibit):
             "seed": int(np.random.default_rng(random_state).integers(2**31)),
             "window": Plane(X, margin=0.12).window,
         }
-        self._first = _scene(self._state)[0]
-        self.trace = self._first.trace
+        self.scenes = [_scene(self._state)[0]]
+        self.trace = self.scenes[0].trace
 
-    def recorded(self) -> Document:
+    def recorded(self) -> Json:
         settings = [dict(zip(CHOICES, each, strict=True)) for each in product(*CHOICES.values())]
         return {
             "state": self._state,
@@ -135,16 +132,13 @@ class Playground(LiveExhibit):
             "function": f"{__name__}:answer",
         }
 
-    def still(self) -> "Picture":
-        return Player([self._first]).still()
-
-    def answer(self, request: Document) -> Document:
+    def answer(self, request: Json) -> Json:
         scene, drawn = _scene(request)
         self.trace = scene.trace
         return _encode(scene, drawn)
 
     def __repr__(self) -> str:
-        return f"<Playground: {self._first.summary()}>"
+        return f"<Playground: {self.scenes[0].summary()}>"
 
 
 def playground(X: Any, k: int, *, random_state: Any = 0) -> Playground:

@@ -1,10 +1,10 @@
 """A map of the optimum that K-means reaches from each start of its last centre."""
 
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 
-from clusterlab.show.exhibit import Document, LiveExhibit
+from clusterlab.show.exhibit import Json, LiveExhibit
 from clusterlab.show.plane import WIDTH, Plane, flat_points, plane_of
 from clusterlab.show.player import Player
 from clusterlab.show.scene import Scene, coordinates, encode_plane, sparse_letters
@@ -13,9 +13,6 @@ from clusterlab.support.checks import as_centers
 from clusterlab.support.progress import Progress
 from clusterlab.trace import Trace
 from clusterlab.tracing.kmeans import kmeans_steps
-
-if TYPE_CHECKING:
-    from clusterlab.show.pictures import Picture
 
 MAP_CELL = 24  # In the picture's units: 42 × 30 starts.
 MAP_RECORDED_EVERY = 6
@@ -33,7 +30,7 @@ def _player(plane: Plane, fixed: Any, pixels: Any) -> Player:
     return Player([Scene(_run(plane, fixed, pixels), title=title, plane=plane)])
 
 
-def answer(request: Document) -> Document:
+def answer(request: Json) -> Json:
     """The run from one spot. The request holds everything, so any Python can answer it."""
     plane = plane_of(request["window"], np.array(request["X"], dtype=float))
     player = _player(plane, request["fixed"], request["pixels"])
@@ -88,6 +85,7 @@ class StartMap(LiveExhibit):
             cells = np.flatnonzero(self._colors == color)
             self._recorded.append(int(cells[len(cells) // 2]))
         self._first = int(self._colors[self._recorded].argmin())
+        self.scenes = self._player_at(self._recorded[self._first]).scenes
 
     def _board(self) -> dict[str, Any]:
         spans = [map(number, (self.optima[rank], self._highest[rank])) for rank in self._named]
@@ -116,7 +114,7 @@ class StartMap(LiveExhibit):
     def _player_at(self, cell: int) -> Player:
         return _player(self._plane, self._fixed, self._cells[cell])
 
-    def recorded(self) -> Document:
+    def recorded(self) -> Json:
         X, window = self._plane.points.tolist(), self._plane.window
         return {
             "map": self._board(),
@@ -125,10 +123,7 @@ class StartMap(LiveExhibit):
             "request": {"X": X, "fixed": self._fixed.tolist(), "window": window},
         }
 
-    def still(self) -> "Picture":
-        return self._player_at(self._recorded[self._first]).still()
-
-    def answer(self, request: Document) -> Document:
+    def answer(self, request: Json) -> Json:
         return answer(request)
 
     def __repr__(self) -> str:

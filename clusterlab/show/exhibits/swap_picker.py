@@ -3,17 +3,14 @@
 from collections.abc import Sequence
 from dataclasses import replace
 from itertools import product
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
-from clusterlab.show.exhibit import Document, Exhibit
+from clusterlab.show.exhibit import Exhibit, Json
 from clusterlab.show.player import Player
 from clusterlab.show.scene import Scene, checked_names
 from clusterlab.show.story import Story
 from clusterlab.support.checks import as_points, as_row_numbers
 from clusterlab.tracing.kmedoids import kmedoids_steps
-
-if TYPE_CHECKING:
-    from clusterlab.show.pictures import Picture
 
 MOST_SWAPS = 200
 
@@ -43,9 +40,10 @@ class SwapPicker(Exhibit):
             Scene(run, names=names, paths=True, frames=Story(run, names).frames(ending=False))
             for run in cut
         ]
+        self.scenes = self._scenes[:1]
         self._prices = [scene.story.price(scene.trace.steps[2]) for scene in self._scenes[1:]]
 
-    def recorded(self) -> Document:
+    def recorded(self) -> Json:
         name = self._scenes[0].story.name
         return {
             "swaps": {
@@ -55,9 +53,6 @@ class SwapPicker(Exhibit):
             },
             "views": [Player([scene]).encode() for scene in self._scenes],
         }
-
-    def still(self) -> "Picture":
-        return Player(self._scenes[:1]).still()
 
     def __repr__(self) -> str:
         return f"<Swap picker: S = {', '.join(self._prices)}>"

@@ -4,10 +4,15 @@ function pythonBehind(root, name) {
   const site = name && window.clusterlabPython;
   if (site) return { subscribe: (listener) => site.subscribe(listener), call: (request) => site.call(name, request), load: () => site.load() };
   const kernel = () => window.clusterlabKernels?.get(root.dataset.kernel);
-  const message = "No kernel is running this cell. Run it in JupyterLab to make it live.";
+  const message = "This output is not connected to Python. To connect it, open the notebook in JupyterLab and choose Run ▸ Run All Cells.";
   return {
     subscribe(listener) {
-      const tell = () => listener(kernel() ? { status: "ready", message: "" } : { status: "unavailable", message });
+      let told = null;
+      // The event is for every output's kernel, and only a change of this one's is news.
+      const tell = () => {
+        const status = kernel() ? "ready" : "unavailable";
+        if (status !== told) listener({ status: (told = status), message: kernel() ? "" : message });
+      };
       addEventListener("clusterlab-kernels", tell);
       tell();
     },
