@@ -2,9 +2,10 @@
 
 import os
 import shutil
-import tempfile
+import sys
 from collections.abc import Callable
 from pathlib import Path
+from uuid import uuid4
 
 
 def write_atomically(path: str | os.PathLike, write: Callable[[Path], object]) -> Path:
@@ -23,12 +24,16 @@ def write_atomically(path: str | os.PathLike, write: Callable[[Path], object]) -
     for place in (target, target.parent):
         if place.exists() and not os.access(place, os.W_OK):
             raise PermissionError(f"Cannot save {path.name}: {place} is read-only.")
-    with tempfile.TemporaryDirectory(dir=target.parent, prefix=".saving-") as folder:
-        draft = Path(folder, path.name)
+    draft = target.parent / f".saving-{uuid4().hex[:12]}" / path.name
+    # On Windows, 0o700 would give the draft an owner-only access list, which it would keep.
+    draft.parent.mkdir(0o777 if sys.platform == "win32" else 0o700)
+    try:
         write(draft)
         with draft.open("rb+") as file:
             os.fsync(file.fileno())  # or a power cut could leave an empty file under the old name
         if target.exists():
             shutil.copymode(target, draft)
         os.replace(draft, target)
+    finally:
+        shutil.rmtree(draft.parent, ignore_errors=True)
     return path

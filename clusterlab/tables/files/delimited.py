@@ -27,34 +27,36 @@ _QUOTED_ROW = re.compile(rf"(?!\Z)(?:{_QUOTED}|[^\r\n])*+(?:\r\n?|\n|\Z)")
 
 @dataclass
 class TextFile:
-    """A text file's rows as they were written, each with its line end and its number of cells."""
+    """A text file's rows as they were written, each with its line end."""
 
     lines: list[str]
-    lengths: np.ndarray
     sep: str
     encoding: str
     aligned: bool  # whether spaces line its columns up
     stray_quotes: list[int]  # rows whose quotes were read as plain text
+    unclear_rows: list[int]  # rows whose words could be shared among aligned columns in other ways
 
-    def add_column(self, path: Path, cells: np.ndarray, width: int) -> None:
+    def add_column(self, path: Path, rows: list[Row], cells: np.ndarray, width: int) -> None:
         """Write the file with ``cells``, one for each row or None, after ``width`` columns."""
         labelled = (line for line, cell in zip(self.lines, cells, strict=True) if cell is not None)
-        longest = max(len(line.rstrip().expandtabs()) for line in labelled) if self.aligned else 0
+        edge = 1 + max(len(line.rstrip().expandtabs()) for line in labelled) if self.aligned else 0
         with path.open("w", encoding=self.encoding, newline="") as file:
-            for line, length, cell in zip(self.lines, self.lengths.tolist(), cells, strict=True):
+            for line, row, cell in zip(self.lines, rows, cells, strict=True):
                 if cell is None:
                     file.write(line)
                     continue
                 text = line.rstrip("\r\n")
-                end = line[len(text) :]
+                rest = line[len(text) :]
                 if self.sep == " ":
-                    text += " " * (longest - len(text.expandtabs()))
+                    text += " " * (edge - len(text.expandtabs()))
                     cell = "NA" if cell == "" else cell
-                elif length > width:  # separators that trail the last column
-                    text = text.rsplit(self.sep, length - width)[0]
+                elif len(row) > width:
+                    quoted = "".join(row[width:]).count(self.sep)
+                    text = text.rsplit(self.sep, len(row) - width + quoted)[0]
+                    rest = line[len(text) :]
                 else:
-                    text += self.sep * (width - length)
-                file.write(f"{text}{self.sep}{cell}{end}")
+                    text += self.sep * (width - len(row))
+                file.write(f"{text}{self.sep}{cell}{rest}")
 
 
 def read_text(
@@ -66,7 +68,10 @@ def read_text(
     if encoding is None:
         found = chardet.detect(data, max_bytes=len(data), include_encodings=ENCODINGS)
         if (encoding := found["encoding"]) is None:
-            raise ValueError(f"{name} is neither text nor .xlsx. Save it as CSV or .xlsx.")
+            raise ValueError(
+                f"{name} is neither text nor .xlsx. Read it with pandas (read_parquet, read_stata, "
+                "read_spss, read_excel) and pass the DataFrame."
+            )
         if not encoding.lower().startswith("utf") and not data.isascii():
             notes.append(f"Read as {encoding}. If letters look wrong, pass encoding=.")
     try:
@@ -80,6 +85,7 @@ def read_text(
     kept: list[str] = []
     rows: list[Row] = []
     stray: list[int] = []
+    unclear: list[int] = []
     limit = csv.field_size_limit(2**31 - 1)
     try:
         sep = sep or _separator(name, head)
@@ -88,7 +94,7 @@ def read_text(
         columns = _aligned_columns(_first_lines(lines, 1000)) if sep == " " else []
         records: Iterator[tuple[str, list[str]]]
         if sep == " ":
-            records = _split_at_spaces(lines, columns)
+            records = _split_at_spaces(lines, columns, unclear)
         elif b'"' in data:
             records = _split_quoted(lines, head, sep, stray)
         else:
@@ -101,9 +107,7 @@ def read_text(
                     progress.advance(10_000)
     finally:
         csv.field_size_limit(limit)
-    return TextFile(
-        kept, np.fromiter(map(len, rows), int), sep, encoding, bool(columns), stray
-    ), rows
+    return TextFile(kept, sep, encoding, bool(columns), stray, unclear), rows
 
 
 def _first_lines(lines: list[str], count: int) -> list[str]:
@@ -209,18 +213,34 @@ def _words(line: str) -> list[str]:
     return line.split() if plain else list(map(_unquoted, _WORD.findall(line)))
 
 
-def _split_at_spaces(lines: list[str], columns: list[Span]) -> Iterator[tuple[str, list[str]]]:
+def _split_at_spaces(
+    lines: list[str], columns: list[Span], unclear: list[int]
+) -> Iterator[tuple[str, list[str]]]:
     """Yield each line and its cells. In aligned ``columns`` a cell may be blank, or hold spaces."""
     gaps = list(pairwise([(0, 0), *columns, (sys.maxsize, sys.maxsize)]))
-    for line in lines:
-        cells, text = _words(line), line.expandtabs()
-        if not columns or len(cells) < 2:
-            yield line, cells
+    for number, line in enumerate(lines, 1):
+        words, text = _words(line), line.expandtabs()
+        if not columns or len(words) < 2:
+            yield line, words
         elif not "".join(text[left[1] : right[0]] for left, right in gaps).strip():
             yield line, [_unquoted(text[start:end].strip()) for start, end in columns]
         else:  # a header or a long value reaches into a gap
-            fitting = [found for found in (_phrases(line), cells) if len(found) == len(columns)]
-            yield line, fitting[0] if fitting else list(map(" ".join, _under(columns, text)))
+            cells, is_clear = _share_out(columns, text)
+            unclear.extend([] if is_clear else [number])
+            yield line, cells
+
+
+def _share_out(columns: list[Span], line: str) -> tuple[list[str], bool]:
+    """Split a line that overruns its columns, and tell whether its spaces show that to be right."""
+    phrases, words = _phrases(line), _words(line)
+    # R and pandas end each name where its column ends.
+    flush = [line[start:end] for start, end in pairwise([0, *(end for _, end in columns)])]
+    is_flush = _words(" ".join(flush)) == words and all(cell[-1:].strip() for cell in flush[1:])
+    for cells in (phrases, [_unquoted(cell.strip()) for cell in flush if is_flush], words):
+        if len(cells) == len(columns):
+            return cells, True
+    cells = list(map(" ".join, _under(columns, line)))
+    return cells, set(cells) <= {"", *phrases, *words}
 
 
 def _phrases(line: str) -> list[str]:

@@ -4,7 +4,7 @@ import csv
 import hashlib
 import os
 import re
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from datetime import date, time, timedelta
 from numbers import Number
 from pathlib import Path
@@ -18,7 +18,7 @@ from clusterlab.support.files import write_atomically
 from clusterlab.support.progress import Progress
 from clusterlab.tables.cells import ambiguous_cell, holds_numbers, is_empty, is_number, parse
 from clusterlab.tables.files.delimited import TextFile
-from clusterlab.tables.files.reading import WORKBOOKS, Source, Table
+from clusterlab.tables.files.reading import WORKBOOKS, InputFile, Table
 from clusterlab.tables.files.sheet import Sheet
 from clusterlab.tables.files.workbooks import write_workbook
 
@@ -29,31 +29,39 @@ _CODE = re.compile(r"\s*(\+|0\d|\d+[eE]\d+\s*$|-?\d{16})")
 
 
 def save_table(
-    path: str | os.PathLike, table: Table, labels: pd.Series, *, overwrite: bool = False
+    path: str | os.PathLike,
+    table: Table,
+    labels: pd.Series,
+    *,
+    measured: Collection[str] = (),
+    overwrite: bool = False,
 ) -> None:
-    """Write the table with its labels, in the format that the ending of ``path`` names."""
+    """Write the table with its labels, in the format that the ending of ``path`` names.
+
+    The labels are as ``table.like_input`` gives them. ``measured`` names the columns that are
+    known to hold quantities, where others may hold codes that only look like numbers.
+    """
     target, source = Path(path).expanduser(), table.source
     if target.suffix.lower() not in (*FORMATS, source and source.path.suffix.lower()):
         raise ValueError(
             f"Cannot save {target.name}: end the name in .csv, .tsv, .xlsx, .html, .png, .svg "
             "or .pdf."
         )
-    if not (source and target.exists() and source.path.exists() and target.samefile(source.path)):
-        write_atomically(target, lambda draft: _write(draft, table, labels))
-        return
-    if not overwrite:
+    is_input = source and target.exists() and source.path.exists() and target.samefile(source.path)
+    if is_input and not overwrite:
         raise FileExistsError(f"{target.name} is the input. Rename it, or pass overwrite=True.")
 
-    def replace_input(draft: Path) -> None:
-        _write(draft, table, labels)
-        if _digest(target) not in source.versions:  # checked last, as writing takes time
-            raise FileExistsError(
-                f"{target.name} has changed since it was read, and saving would undo that. "
-                "Cluster it again, or save under another name."
-            )
-        source.versions.add(_digest(draft))
+    def write(draft: Path) -> None:
+        _write(draft, table, labels, measured)
+        if source and is_input:
+            if _digest(target) not in source.versions:  # checked last, as writing takes time
+                raise FileExistsError(
+                    f"{target.name} has changed since it was read, and saving would undo that. "
+                    "Cluster it again, or save under another name."
+                )
+            source.versions.add(_digest(draft))
 
-    write_atomically(target, replace_input)
+    write_atomically(target, write)
 
 
 def _digest(path: Path) -> bytes:
@@ -61,64 +69,58 @@ def _digest(path: Path) -> bytes:
         return hashlib.file_digest(file, "sha256").digest()
 
 
-def _write(path: Path, table: Table, labels: pd.Series) -> None:
+def _write(path: Path, table: Table, labels: pd.Series, measured: Collection[str]) -> None:
     """Add a column to the file as it was where the format stays the same, and else convert it."""
     source, ending = table.source, path.suffix.lower()
     if source is None:
-        if ending == ".xlsx":
-            write_workbook(path, list(_frame_rows(table.cells, labels)))
-        else:
-            rows = (list(map(_csv_cell, row)) for row in _frame_rows(table.cells, labels))
-            _write_csv(path, rows, len(labels))
-        return
-    file, column = source.file, _label_column(table, source, labels)
-    if isinstance(file, Sheet) and ending in WORKBOOKS:
-        names = source.other_rows.get(source.header, ())
-        named = [place for place, name in enumerate(names, 1) if not is_empty(name)]
-        file.add_column(path, column, source.header, max(named, default=len(table.names)))
-    elif isinstance(file, Sheet):
-        if formulas := file.formulas_without_values():
+        rows = _frame_rows(table.cells, labels)
+    else:
+        file, column = source.file, _label_column(table, source, labels)
+        if isinstance(file, Sheet) and ending in WORKBOOKS:
+            return file.add_column(path, column, source.header, source.area, source.beside)
+        if isinstance(file, Sheet) and (formulas := file.formulas_without_values()):
             raise ValueError(
                 f"Cannot save {path.name}: the formulas in {listing(formulas)} have no stored "
                 f"value. Save as .xlsx, or first save {source.path.name} in a spreadsheet program."
             )
-        values = _file_rows(table.cells, source, column)
-        _write_csv(path, (list(map(_csv_cell, row)) for row in values), len(column))
-    elif ending == ".xlsx":
-        write_workbook(path, list(_file_rows(_with_numbers(table, file), source, column)))
-    elif _keeps_separator(source, ending):
-        file.add_column(path, column, len(table.names))
-    else:
-        _write_csv(path, _file_rows(table.cells, source, column), len(column), file)
+        rows = _file_rows(source.rows, column, source.area.right)
+        if isinstance(file, TextFile):
+            if ending == ".xlsx":
+                rows = _file_rows(_with_numbers(table, source, measured), column, source.area.right)
+            elif _keeps_separator(source, ending):
+                return file.add_column(path, source.rows, column, source.area.right)
+            else:
+                return _write_csv(path, rows, len(column), file)
+    if ending == ".xlsx":
+        return write_workbook(path, list(rows))
+    return _write_csv(path, (list(map(_csv_cell, row)) for row in rows), len(labels))
 
 
-def _keeps_separator(source: Source, ending: str) -> bool:
+def _keeps_separator(source: InputFile, ending: str) -> bool:
+    was = source.path.suffix.lower()
     if ending == ".tsv" and source.sep == "\t":
         return True
-    was = source.path.suffix.lower()
     return ending == was or (ending == ".csv" and was != ".tsv" and source.sep != " ")
 
 
-def _label_column(table: Table, source: Source, labels: pd.Series) -> np.ndarray:
-    """Return the new cell of each row of the file: None outside the table, "" for no label."""
-    rows = len(source.file.lines) if isinstance(source.file, TextFile) else table.cells.index[-1]
-    column = np.full(max([rows, *source.other_rows]), None)
+def _label_column(table: Table, source: InputFile, labels: pd.Series) -> np.ndarray:
+    """Return the new cell of each row of the file: "" for an empty one, and None for none."""
+    column = np.full(len(source.rows), None)
+    if any(block.left > source.area.right for block in source.beside):  # it must move as a whole
+        column[[len(row) > source.area.right for row in source.rows]] = ""
+    if len(labels) != len(table.cells):
+        labels = labels[source.pandas_rows.isin(table.cells.index).to_numpy()]
     column[table.cells.index - 1] = labels.to_numpy(object, na_value="")
     if source.header:
         column[source.header - 1] = labels.name
     return column
 
 
-def _file_rows(cells: pd.DataFrame, source: Source, column: np.ndarray) -> Iterator[list]:
-    """Yield every row of a file, with its new cell if it has one."""
-    data, width = iter(cells.to_numpy()), cells.shape[1]
-    for number, label in enumerate(column, 1):
-        if label is None:
-            yield list(source.other_rows.get(number, ()))
-        elif number == source.header:
-            yield [*(*source.other_rows.get(number, ()), *[None] * width)[:width], label]
-        else:
-            yield [*next(data), label]
+def _file_rows(rows: list, column: np.ndarray, width: int) -> Iterator[list]:
+    """Yield every row of a file, with its new cell after ``width`` columns if it has one."""
+    for row, cell in zip(rows, column, strict=True):
+        padding = [None] * (width - len(row))
+        yield list(row) if cell is None else [*row[:width], *padding, cell, *row[width:]]
 
 
 def _frame_rows(frame: pd.DataFrame, labels: pd.Series) -> Iterator[list]:
@@ -126,8 +128,15 @@ def _frame_rows(frame: pd.DataFrame, labels: pd.Series) -> Iterator[list]:
     if not frame.index.equals(pd.RangeIndex(len(frame))) or frame.index.name:
         frame = frame.reset_index(allow_duplicates=True)
     yield [*frame.columns, labels.name]
-    rows = frame.itertuples(index=False, name=None)
-    yield from ([*row, label] for row, label in zip(rows, labels.tolist(), strict=True))
+    columns = (_as_shown(cells) for _, cells in frame.items())
+    yield from map(list, zip(*columns, labels.tolist(), strict=True))
+
+
+def _as_shown(cells: pd.Series) -> pd.Series | np.ndarray:
+    """Widen float32 through its text, or 20.35 would become 20.350000381469727."""
+    if cells.dtype.kind == "f" and (size := getattr(cells.dtype, "itemsize", 8)) < 8:
+        return cells.to_numpy(f"f{size}", na_value=np.nan).astype(str).astype(float)
+    return cells
 
 
 def _write_csv(path: Path, rows: Iterator[list], count: int, like: TextFile | None = None) -> None:
@@ -154,13 +163,24 @@ def _csv_cell(cell: Any) -> Any:
     return f"'{text}" if _FORMULA.match(text) and not is_number(text) else text
 
 
-def _with_numbers(table: Table, file: TextFile) -> pd.DataFrame:
-    """Return a text file's cells with numbers as numbers, unless that loses or guesses anything."""
-    cells = table.cells.to_numpy(copy=True)
+def _with_numbers(table: Table, source: InputFile, measured: Collection[str]) -> list[list]:
+    """Return a text file's rows with numbers as numbers, unless that loses or guesses anything."""
+    rows = list(map(list, source.rows))
     for place, name in enumerate(table.names):
-        column, mark = cells[:, place], table.decimals[name]
-        if holds_numbers(column) and (mark or not ambiguous_cell(table.cells[place], file.sep)):
-            for row, text in enumerate(column):
-                if (found := parse(text, mark or ".")) and not found[1] and not _CODE.match(text):
-                    column[row] = found[0]
-    return pd.DataFrame(cells, dtype=object)
+        cells, mark = table.cells[place], table.decimals[name]
+        if not holds_numbers(cells.to_numpy()) or (not mark and ambiguous_cell(cells, source.sep)):
+            continue
+        found = ((text, parse(text, mark or ".")) for text in cells.unique())
+        numbers = {text: number[0] for text, number in found if number and not number[1]}
+        if name in measured:
+            numbers = {text: value for text, value in numbers.items() if not _CODE.match(text)}
+        elif not all(_reads_back(text, value, mark or ".") for text, value in numbers.items()):
+            continue
+        for number, text in cells[cells.isin(numbers)].items():
+            rows[number - 1][source.area.left - 1 + place] = numbers[text]
+    return rows
+
+
+def _reads_back(text: str, value: float, mark: str) -> bool:
+    """Tell whether a number shows as its text did, which the codes 1.10 and 555 123 do not."""
+    return text.strip().replace(mark, ".") in (f"{value:.15g}", repr(value))

@@ -5,17 +5,20 @@ cells are spliced into the XML, and every other byte of every part is copied.
 """
 
 import io
+import json
 import posixpath
 import re
 import zipfile
 from collections.abc import Iterator
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any
 from urllib.parse import unquote
 from xml.etree import ElementTree
 from xml.sax.saxutils import escape
 
 import numpy as np
+
+from clusterlab.tables.files.blocks import Area, letters
 
 SHEET_ROWS, SHEET_COLUMNS = 1_048_576, 16_384
 _MACRO_TYPE = "application/vnd.ms-excel.sheet.macroEnabled.main+xml"
@@ -37,22 +40,11 @@ def _tags(names: str) -> re.Pattern[str]:
 
 
 _ROW, _CELL = _elements("row"), _elements("c")
+_RANGE = re.compile(r"""(?<=["'!])(\$?[A-Z]{1,3}[$\d]*:\$?)([A-Z]{1,3})([$\d]*)(?=[,<"'])""")
 _VALUE = re.compile(r"<(?:\w+:)?(?:[vt](?:\s[^>]*)?(?<!/)>[^<]|f[\s>/])")
 _UNCOMPUTED = re.compile(
     r"(?:</(?:\w+:)?f>|<(?:\w+:)?f\s[^>]*/>)\s*(?:<(?:\w+:)?v\s*(?:/>|></[\w:]+>)\s*)?</(?:\w+:)?c>"
 )
-
-
-class Area(NamedTuple):
-    """A rectangle of cells, numbered from 1."""
-
-    left: int
-    top: int
-    right: int
-    bottom: int
-
-    def meets(self, rows: range) -> bool:
-        return self.top < rows.stop and rows.start <= self.bottom
 
 
 class Sheet:
@@ -62,63 +54,67 @@ class Sheet:
         self.name, self.data, self.title = name, data, title
         self.book_part = next(iter(self._linked("", "officeDocument").values()))
         entries = ElementTree.fromstring(self._read(self.book_part)).findall("{*}sheets/{*}sheet")
-        self.position = [entry.get("name") for entry in entries].index(title)
-        link = next(v for key, v in entries[self.position].items() if key.endswith("}id"))
+        position = [entry.get("name") for entry in entries].index(title)
+        link = next(v for key, v in entries[position].items() if key.endswith("}id"))
         self.part = self._linked(self.book_part, "worksheet")[link]
+        self.id = str(position)
+
+    @property
+    def xml(self) -> str:
+        return self._read(self.part)
+
+    def stated_areas(self) -> tuple[list[Area], list[Area]]:
+        """Return the ranges of the Excel tables, and of the sheet's own filter."""
+        return list(self._tables().values()), _areas(self.xml, "autoFilter")
 
     def hidden(self) -> tuple[list[int], list[int]]:
         """Return the numbers of the hidden rows, and of the hidden columns."""
-        xml = self._read(self.part)
-        if "hidden=" not in xml:
-            return [], []
-        rows = [number for number, row in _rows(xml) if _is_hidden(row["attributes"])]
-        return rows, _hidden_columns(xml)
+        rows = _rows(xml) if "hidden=" in (xml := self.xml) else ()
+        return [n for n, row in rows if _is_hidden(row["attributes"])], _hidden_columns(xml)
 
     def formulas_without_values(self) -> list[str]:
         """Return the cells whose formulas no spreadsheet program has computed yet."""
-        xml = self._read(self.part)
-        if not re.search(r"[<:]f[\s>]", xml):
+        if not re.search(r"[<:]f[\s>]", self.xml):
             return []
         return [
             f"{letters(column)}{number}"
-            for number, row in _rows(xml)
+            for number, row in _rows(self.xml)
             if _UNCOMPUTED.search(row[0])
             for column, cell in _cells(row)
             if _UNCOMPUTED.search(cell[0]) and _attribute(cell["attributes"], "t") != "str"
         ]
 
-    def add_column(self, path: Path, cells: np.ndarray, header: int, width: int) -> None:
-        """Write the workbook with ``cells``, one for each row or None, after ``width`` columns."""
-        labelled = np.flatnonzero([cell is not None for cell in cells]) + 1
-        rows = range(labelled[0], labelled[-1] + 1)
-        xml, parts = self._read(self.part), self._parts_for(path)
-        tables = {part: self._read(part) for part in self._linked(self.part, "table").values()}
-        areas = {part: _areas(text, "table")[0] for part, text in tables.items()}
-        own = min(
-            (part for part in areas if areas[part].meets(rows)), key=areas.__getitem__, default=None
-        )
-        filters = [area for area in _areas(xml, "autoFilter") if area.meets(rows)]
-        edge = areas[own].right if own else min([width, *(area.right for area in filters)])
-        fixed = [
-            area for area in [*_areas(xml, "mergeCell|f"), *areas.values()] if area.meets(rows)
-        ]
-        column = self._free_column(xml, rows, edge, fixed)
+    def add_column(
+        self, path: Path, cells: np.ndarray, header: int, data: Area, beside: list[Area]
+    ) -> None:
+        """Write the workbook with ``cells``, one for each row or None, next to the ``data``."""
+        parts, tables = self._parts_for(path), self._tables()
+        own = next((part for part, area in tables.items() if area.meets(data)), None)
+        fixed = [*_areas(self.xml, "mergeCell|f"), *tables.values(), *beside]
+        column = self._free_column(data, fixed)
+        passed = data._replace(left=data.right + 1, right=column)
+        is_filtered = any(area.meets(data) for area in _areas(self.xml, "autoFilter"))
         if own:
             name = str(cells[header - 1]) if header else None
-            parts[own] = self._extended_table(tables[own], column, header, name)
-        elif filters:
-            if blocks := [area for area in fixed if area.right > edge and area.left < column]:
-                raise self._refusal(
-                    f"its filter cannot reach column {letters(column)} across the merged or array "
-                    f"cells at {letters(blocks[0].left)}{blocks[0].top}"
-                )
-            parts[self.book_part] = self._with_wider_filter_name(column)
-        xml = _widened(xml, "dimension" if own else "dimension|autoFilter|sortState", rows, column)
-        parts[self.part] = self._with_cells(xml, cells, header, column)
+            parts[own] = self._extended_table(self._read(own), column, header, name)
+        for area in fixed if is_filtered else beside:
+            if area.meets(passed):
+                whose = "filter" if is_filtered else "table"
+                raise self._refusal(f"its {whose} needs an empty column before the cells at {area}")
+        xml = self._with_cells(cells, header, column)
+        ranges = _tags("dimension|autoFilter|sortState")
+        parts[self.part] = ranges.sub(lambda tag: _widened(tag[0], data, column), xml)
+        parts[self.book_part] = self._with_wider_names(data, column)
         with self._zip() as book, zipfile.ZipFile(path, "w") as copy:
             for info in book.infolist():
-                text = parts.get(info.filename)
-                copy.writestr(info, book.read(info) if text is None else text.encode())
+                content = book.read(info)
+                if info.filename in parts:
+                    content = parts[info.filename].encode(json.detect_encoding(content))
+                copy.writestr(info, content)
+
+    def _tables(self) -> dict[str, Area]:
+        parts = self._linked(self.part, "table").values()
+        return {part: _areas(self._read(part), "table")[0] for part in parts}
 
     def _parts_for(self, path: Path) -> dict[str, str]:
         """Return the parts that the ending of ``path`` changes, or refuse what it cannot keep."""
@@ -131,18 +127,19 @@ class Sheet:
             raise ValueError(f"{self.name} has macros, which .xlsx cannot keep. Save it as .xlsm.")
         return {"[Content_Types].xml": types.replace(_MACRO_TYPE, _PLAIN_TYPE)}
 
-    def _free_column(self, xml: str, rows: range, edge: int, fixed: list[Area]) -> int:
-        """Return the first column after ``edge`` that is in view and holds nothing in ``rows``."""
-        taken = {column for area in fixed for column in range(area.left, area.right + 1)}
-        taken.update(_hidden_columns(xml))
-        for number, row in _rows(xml):
-            if number in rows:
-                beyond = ((column, cell) for column, cell in _cells(row) if column > edge)
+    def _free_column(self, data: Area, fixed: list[Area]) -> int:
+        """Return the first column after the data that is in view and holds nothing in its rows."""
+        after = data._replace(left=data.right + 1, right=SHEET_COLUMNS)
+        taken = {column for area in fixed if area.meets(after) for column in area.columns}
+        taken.update(_hidden_columns(self.xml))
+        for number, row in _rows(self.xml):
+            if data.top <= number <= data.bottom:
+                beyond = ((column, cell) for column, cell in _cells(row) if column > data.right)
                 taken.update(column for column, cell in beyond if _VALUE.search(cell[0]))
-        for column in range(edge + 1, SHEET_COLUMNS + 1):
+        for column in after.columns:
             if column not in taken:
                 return column
-        raise self._refusal(f"every column after {letters(edge)} is hidden or in use")
+        raise self._refusal(f"every column after {letters(data.right)} is hidden or in use")
 
     def _extended_table(self, xml: str, column: int, header: int, name: str | None) -> str:
         """Return the definition of an Excel table with one more column."""
@@ -158,22 +155,22 @@ class Sheet:
         new = f'tableColumn id="{max(ids) + 1}" name="{name or f"cluster_{column}"}"'
         xml = re.sub(r"</((?:\w+:)?)tableColumns>", rf"<\1{new}/>\g<0>", xml)
         xml = re.sub(r"(tableColumns\s+count=.)\d+", rf"\g<1>{len(ids) + 1}", xml)
-        return _widened(xml, "table|autoFilter|sortState", range(1, SHEET_ROWS), column)
+        ranges = _tags("table|autoFilter|sortState")
+        return ranges.sub(lambda tag: _widened(tag[0], area, column), xml)
 
-    def _with_wider_filter_name(self, column: int) -> str:
-        """Return the workbook's own part, where Excel keeps a second copy of a filter's range."""
+    def _with_wider_names(self, data: Area, column: int) -> str:
+        """Return the workbook's own part, which has the print area and the filter's range again."""
 
         def widen(name: re.Match[str]) -> str:
-            stated = [_attribute(name["attributes"], key) for key in ("name", "localSheetId")]
-            if stated != ["_xlnm._FilterDatabase", str(self.position)]:
-                return name[0]
-            return re.sub(r"(?<=:\$)[A-Z]+(?=[$\d]*<)", lambda old: _later(old[0], column), name[0])
+            kind, sheet = (_attribute(name["attributes"], key) for key in ("name", "localSheetId"))
+            follows = kind in ("_xlnm._FilterDatabase", "_xlnm.Print_Area")
+            return _widened(name[0], data, column) if follows and sheet == self.id else name[0]
 
         return _elements("definedName").sub(widen, self._read(self.book_part))
 
-    def _with_cells(self, xml: str, cells: np.ndarray, header: int, column: int) -> str:
+    def _with_cells(self, cells: np.ndarray, header: int, column: int) -> str:
         """Return the sheet's XML with the new cells in their rows."""
-        pieces, done, general = [], 0, self._general_styles()
+        xml, pieces, done, general = self.xml, [], 0, self._general_styles()
         for number, row in _rows(xml):
             value = cells[number - 1] if number <= len(cells) else None
             if value is None or value == "":
@@ -187,14 +184,14 @@ class Sheet:
                 elif place == column:  # it is empty, but may have a fill or a border
                     start, end = cell.span()
                     style = style or _attribute(cell["attributes"], "s")
-            # A date or percent format would disguise a label.
-            styled = f' s="{style}"' if style and (number == header or style in general) else ""
+            if not style or (number != header and style not in general):
+                style = min(general, key=int, default="0")  # a date format would disguise a label
             body = f"><{p}v>{value}</{p}v>"
             if number == header:
                 body = f' t="inlineStr"><{p}is><{p}t>{escape(value)}</{p}t></{p}is>'
             opening = re.sub(r"\sspans=.[\d: ]*.", "", xml[row.start() : row.start("content")])
             pieces += [xml[done : row.start()], opening, xml[row.start("content") : start]]
-            pieces.append(f'<{p}c r="{letters(column)}{number}"{styled}{body}</{p}c>')
+            pieces.append(f'<{p}c r="{letters(column)}{number}" s="{style}"{body}</{p}c>')
             done = end
         return "".join([*pieces, xml[done:]])
 
@@ -219,7 +216,8 @@ class Sheet:
         return zipfile.ZipFile(io.BytesIO(self.data))
 
     def _read(self, part: str) -> str:
-        return self._zip().read(part).decode()
+        content = self._zip().read(part)
+        return content.decode(json.detect_encoding(content))  # a part is UTF-8 or UTF-16, like JSON
 
     def _linked(self, part: str, kind: str) -> dict[str, str]:
         """Return the parts of one kind that ``part`` links to, by the links' ids."""
@@ -236,24 +234,14 @@ class Sheet:
         }
 
 
-def letters(column: int) -> str:
-    """Return a column's name: A for 1, AA for 27."""
-    from openpyxl.utils import get_column_letter
-
-    return get_column_letter(column)
-
-
-def _later(name: str, column: int) -> str:
-    return max(name, letters(column), key=lambda text: (len(text), text))
-
-
 def _attribute(tag: str, name: str) -> Any:
     found = re.search(rf"""\s{name}\s*=\s*["']([^"']*)""", tag)
     return found and found[1]
 
 
 def _is_hidden(tag: str) -> bool:
-    return _attribute(tag, "hidden") in ("1", "true")
+    """Tell whether a row or column is hidden, or too narrow to show a digit."""
+    return _attribute(tag, "hidden") in ("1", "true") or float(_attribute(tag, "width") or 9) < 1.7
 
 
 def _hidden_columns(xml: str) -> list[int]:
@@ -283,25 +271,24 @@ def _cells(row: re.Match[str]) -> Iterator[tuple[int, re.Match[str]]]:
         yield column, cell
 
 
-def _areas(xml: str, names: str) -> list[Area]:
-    """Return the ranges that the elements of these names refer to."""
+def _area(reference: str) -> Area:
     from openpyxl.utils import range_boundaries
 
-    references = filter(None, (_attribute(tag, "ref") for tag in _tags(names).findall(xml)))
-    return [
-        Area(left or 1, top or 1, right or SHEET_COLUMNS, bottom or SHEET_ROWS)
-        for left, top, right, bottom in map(range_boundaries, references)
-    ]
+    left, top, right, bottom = range_boundaries(reference)
+    return Area(left or 1, top or 1, right or SHEET_COLUMNS, bottom or SHEET_ROWS)
 
 
-def _widened(xml: str, names: str, rows: range, column: int) -> str:
-    """Stretch to ``column`` the ranges that these elements have in ``rows``."""
+def _areas(xml: str, names: str) -> list[Area]:
+    """Return the ranges that the elements of these names refer to."""
+    return [_area(ref) for tag in _tags(names).findall(xml) if (ref := _attribute(tag, "ref"))]
 
-    def widen(tag: re.Match[str]) -> str:
-        if not any(area.meets(rows) for area in _areas(tag[0], names)):
-            return tag[0]
-        old = _attribute(tag[0], "ref")
-        new = re.sub(r"(?<=[:$])[A-Z]+(?=[$\d]*$)", lambda end: _later(end[0], column), old)
-        return tag[0].replace(old, new)
 
-    return _tags(names).sub(widen, xml)
+def _widened(xml: str, data: Area, column: int) -> str:
+    """Stretch to ``column`` each range in ``xml`` that meets the data."""
+
+    def widen(found: re.Match[str]) -> str:
+        area = _area(found[0])
+        is_short = area.meets(data) and area.right < column
+        return f"{found[1]}{letters(column)}{found[3]}" if is_short else found[0]
+
+    return _RANGE.sub(widen, xml)

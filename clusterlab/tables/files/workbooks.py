@@ -7,6 +7,7 @@ import zipfile
 from collections.abc import Iterator
 from contextlib import contextmanager
 from datetime import date, time, timedelta
+from decimal import Decimal
 from itertools import islice
 from pathlib import Path
 from typing import Any
@@ -20,6 +21,7 @@ from clusterlab.tables.files.sheet import SHEET_COLUMNS, SHEET_ROWS, Sheet
 
 MAX_UNPACKED_BYTES = 2_000_000_000
 _STRICT = re.compile(rb"http://purl\.oclc\.org/ooxml/(\w+)/")
+_ESCAPED = re.compile(r"_x(00[01][0-9A-Fa-f])_")  # a control character, as Excel stores it
 _NOT_XML = re.compile(r"[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
 
 
@@ -47,8 +49,10 @@ def read_workbook(name: str, data: bytes, title: str | None) -> tuple[Sheet, lis
     rows = []
     with _naming_damage(name), Progress(f"Reading {name}") as progress:
         for row in pages[titles[0]].values:
-            rows.append(_trimmed(row))
+            rows.append(tuple(map(_unescaped, _trimmed(row))))
             progress.advance()
+        while rows and not rows[-1]:
+            rows.pop()
         return Sheet(name, data, titles[0]), rows
 
 
@@ -86,6 +90,11 @@ def _trimmed(row: Row) -> Row:
     return row[: max(islice(filled, len(row) - row.count(None)), default=0)]
 
 
+def _unescaped(cell: Any) -> Any:
+    is_escaped = isinstance(cell, str) and "_x00" in cell
+    return _ESCAPED.sub(lambda code: chr(int(code[1], 16)), cell) if is_escaped else cell
+
+
 def write_workbook(path: Path, rows: list[list]) -> None:
     """Write a new workbook of one sheet, in which text stays text."""
     import openpyxl
@@ -115,6 +124,10 @@ def _sheet_value(cell: Any, row: int) -> Any:
     """Return what a sheet can hold. It has 15 digits, and no infinity, time zone or year 1899."""
     if is_empty(cell):
         return None
+    if isinstance(cell, np.floating) or (
+        isinstance(cell, Decimal) and len(cell.normalize().as_tuple().digits) <= 15
+    ):
+        cell = float(str(cell))
     cell = cell.item() if isinstance(cell, np.number | np.bool_) else cell
     if isinstance(cell, int | float) and abs(cell) < (1e15 if isinstance(cell, int) else np.inf):
         return cell

@@ -23,11 +23,11 @@ def sheet_rows(path):
     return list(openpyxl.load_workbook(path).active.values)
 
 
-def save(source, target, **options):
+def save(source, target, measured=(), **options):
     """Save a table with the labels 0, 1, 2..."""
     table = read_table(source, **options)
     labels = pd.Series(range(len(table.cells)), dtype="Int64", name="cluster")
-    saving.save_table(target, table, labels)
+    saving.save_table(target, table, table.like_input(labels), measured=measured)
     return target
 
 
@@ -43,11 +43,10 @@ def test_a_csv_gains_a_column_and_nothing_else(write, quick, tmp_path):
     assert (tmp_path / "out.csv").read_bytes() == expected.encode("cp1252")
 
 
-def test_a_csv_saved_as_a_workbook_keeps_its_text(write, quick, tmp_path):
-    quick(write(TEXT), min_present=1).save(tmp_path / "out.xlsx")
-    rows = sheet_rows(tmp_path / "out.xlsx")
+def test_a_csv_saved_as_a_workbook_keeps_its_text(write, tmp_path):
+    rows = sheet_rows(save(write(TEXT), tmp_path / "out.xlsx", measured=["length"]))
     assert rows[3] == ("Zoë", 1.5, 181, "007", 0)
-    assert rows[6] == ("a;b", "NA", 190, "009", None)
+    assert rows[6] == ("a;b", "NA", 190, "009", 2)
     assert openpyxl.load_workbook(tmp_path / "out.xlsx").active["A5"].data_type == "s"
 
 
@@ -156,7 +155,7 @@ def test_notes_and_units_survive_a_change_of_format(write, tmp_path):
 
 def test_codes_do_not_become_numbers(write, tmp_path):
     path = write("code,part,x\n1E5,A7,1.5e3\n12e3,1.10,2e-3\n+44,B2,(4.5)\n")
-    rows = sheet_rows(save(path, tmp_path / "out.xlsx"))
+    rows = sheet_rows(save(path, tmp_path / "out.xlsx", measured=["code", "x"]))
     assert rows[1:] == [("1E5", "A7", 1500, 0), ("12e3", "1.10", 0.002, 1), ("+44", "B2", -4.5, 2)]
 
 
