@@ -6,6 +6,10 @@ Names load on first use, so a program that only fits never imports plotting or J
 from importlib import import_module
 from typing import Any
 
+from clusterlab.migration import register_old_modules
+
+register_old_modules()
+
 _HOMES = {
     "KMeans": "fitting.kmeans.estimator",
     "KMedoids": "fitting.kmedoids.estimator",

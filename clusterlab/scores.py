@@ -5,7 +5,6 @@ from typing import Any
 
 import numpy as np
 
-from clusterlab.core import scores as core
 from clusterlab.measures.metrics import Metric, MetricLike, choose_metric
 from clusterlab.measures.partition import Q_READINGS, Partition
 from clusterlab.support.checks import check_choice
@@ -116,10 +115,8 @@ def q_parts(
         if centers is not None:
             raise ValueError("centers= applies only to over='centers'.")
         q, totals = split.q_over_pairs(chosen)
-        at_home = core.companions(split.labels, split.weights)
-        abroad = split.weights.sum() - split.sizes[split.labels]
-        per_cluster = _ratio(split.totals(totals.own), split.totals(at_home))
-        per_point = _ratio(totals.own, at_home), _ratio(totals.others, abroad)
+        per_cluster = _ratio(split.totals(totals.own), split.totals(split.companions))
+        per_point = _ratio(totals.own, split.companions), _ratio(totals.others, split.strangers)
         return QParts(q.q, split.clusters, q.within, q.between, per_cluster, *per_point)
     if chosen.precomputed:
         raise ValueError("Q over centers needs coordinates, not metric='precomputed'.")
@@ -179,9 +176,9 @@ def silhouette_parts(
     chosen = choose_metric(metric, split.X, p, weights=split.weights)
     split.require_two_clusters("The silhouette")
     totals = split.pair_totals(chosen)
-    widths = core.silhouette(totals, split.labels, split.weights)
+    widths = split.silhouette(totals)
     mean = float(np.average(widths, weights=split.weights))
-    within = _ratio(totals.own, core.companions(split.labels, split.weights))
+    within = _ratio(totals.own, split.companions)
     per_cluster = _ratio(split.totals(widths), split.sizes)
     return SilhouetteParts(mean, split.clusters, per_cluster, widths, within, totals.nearest)
 
@@ -190,7 +187,7 @@ def silhouette_and_q(X: Any, labels: Any, metric: MetricLike) -> tuple[float, fl
     """Both scores from one pass over the pairs."""
     split = Partition.checked(X, labels, None, metric)
     q, totals = split.q_over_pairs(choose_metric(metric, split.X))
-    return float(core.silhouette(totals, split.labels, split.weights).mean()), q.q
+    return float(split.silhouette(totals).mean()), q.q
 
 
 def silhouette(

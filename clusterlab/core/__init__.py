@@ -1,9 +1,9 @@
-"""The subject of the course in plain NumPy. Start with ``kmeans.lloyd`` and ``kmedoids.pam``.
+"""The subject of the course in plain NumPy. Start with ``kmeans.py`` and ``kmedoids.py``.
 
-This is the code that runs, in a trace and in a fit alike. Each loop takes its steps as arguments,
-and on large data the library passes in faster steps that give the same answers.
+These functions are the definitions. Traces and fits run ``kmeans.lloyd_steps`` itself. Where the
+library has a faster form of a function, a test compares the two.
 
-The functions expect clean arrays: ``X`` is (n, d) floats, one row a point; ``centers`` is (K, d);
+They expect clean arrays: ``X`` is (n, d) floats, one row a point; ``centers`` is (K, d);
 ``labels`` holds each point's cluster, from 0 to K − 1; and ``D[i, j]`` is the distance from point
-i to point j. A point of weight w counts as w points.
+i to point j.
 """

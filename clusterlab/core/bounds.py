@@ -26,9 +26,12 @@ class BoundedAssign:
         self.measured = self.upper >= self.lower
 
         table = self.distance(X[self.measured], centers)
-        own = np.arange(len(table)), table.argmin(axis=1)
-        self.labels[self.measured] = own[1]
-        self.upper[self.measured] = table[own] * (1 + 1e-9)  # a little room for rounding
-        table[own] = np.inf
-        self.lower[self.measured] = table.min(axis=1) * (1 - 1e-9)
+        self.labels[self.measured] = table.argmin(axis=1)
+        self.upper[self.measured], self.lower[self.measured] = two_smallest(table)
         return self.labels.copy()
+
+
+def two_smallest(table: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """Each row's least value and its next, moved a hair closer so that rounding proves nothing."""
+    ranked = np.partition(np.column_stack([table, np.full(len(table), np.inf)]), 1, axis=1)
+    return ranked[:, 0] * (1 + 1e-9), ranked[:, 1] * (1 - 1e-9)

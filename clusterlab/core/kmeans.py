@@ -1,7 +1,7 @@
 """K-means by Lloyd's algorithm: assign the points, update the centres, repeat."""
 
-from collections.abc import Callable
-from typing import Any, NamedTuple
+from collections.abc import Callable, Iterator
+from typing import NamedTuple
 
 import numpy as np
 
@@ -11,8 +11,6 @@ from clusterlab.core.distances import Distance, squared_euclidean
 class Clustering(NamedTuple):
     centers: np.ndarray
     labels: np.ndarray
-    iterations: int
-    converged: bool
 
 
 def assign(
@@ -22,23 +20,11 @@ def assign(
     return distance(X, centers).argmin(axis=1)  # a tie goes to the lower number
 
 
-def mean(points: np.ndarray, weights: np.ndarray) -> np.ndarray:
-    """The weighted mean. The second line corrects the rounding error of the first."""
-    weights = weights[:, None] / weights.max()
-    rough = (weights * points).sum(axis=0) / weights.sum()
-    return rough + (weights * (points - rough)).sum(axis=0) / weights.sum()
-
-
-def means(
-    X: np.ndarray, labels: np.ndarray, k: int, weights: np.ndarray | None = None
-) -> np.ndarray:
-    """The mean of each cluster. An empty cluster has none, so its row is NaN."""
-    weights = np.ones(len(X)) if weights is None else weights
+def means(X: np.ndarray, labels: np.ndarray, k: int) -> np.ndarray:
+    """The mean of each cluster. An empty cluster has none, so its row stays NaN."""
     centers = np.full((k, X.shape[1]), np.nan)
-    for cluster in range(k):
-        members = labels == cluster
-        if members.any():
-            centers[cluster] = mean(X[members], weights[members])
+    for cluster in np.unique(labels):
+        centers[cluster] = X[labels == cluster].mean(axis=0)
     return centers
 
 
@@ -69,30 +55,23 @@ def update(
     return centers
 
 
-def ignore(*step: Any) -> None:
-    """The ``watch`` of a run that nobody watches."""
+def lloyd_steps(
+    X: np.ndarray, centers: np.ndarray, assign: Callable = assign, update: Callable = update
+) -> Iterator[tuple[np.ndarray, np.ndarray]]:
+    """Alternate the two steps until no point changes cluster, and yield each assignment."""
+    previous = np.array([])
+    while True:
+        labels = assign(X, centers)
+        yield centers, labels
+        if np.array_equal(labels, previous):
+            return
+        centers = update(X, labels, len(centers))
+        previous = labels
 
 
 def lloyd(
-    X: np.ndarray,
-    centers: np.ndarray,
-    max_iter: int = 1000,
-    assign: Callable = assign,
-    update: Callable = update,
-    watch: Callable = ignore,
+    X: np.ndarray, centers: np.ndarray, assign: Callable = assign, update: Callable = update
 ) -> Clustering:
-    """Alternate the two steps until no point changes cluster.
-
-    ``watch`` sees the result of each step, and can end the run early by returning True.
-    """
-    labels = assign(X, centers)
-    watch("assign", centers, labels)
-    for iteration in range(1, max_iter + 1):
-        centers = update(X, labels, len(centers))
-        watch("update", centers, labels)
-        previous, labels = labels, assign(X, centers)
-        stop = watch("assign", centers, labels)
-        converged = np.array_equal(labels, previous)
-        if converged or stop:
-            return Clustering(centers, labels, iteration, converged)
-    return Clustering(centers, labels, max_iter, False)
+    """The centres and labels at which Lloyd's algorithm stops."""
+    *_, last = lloyd_steps(X, centers, assign, update)
+    return Clustering(*last)

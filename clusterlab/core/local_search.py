@@ -3,7 +3,8 @@
 import numpy as np
 
 from clusterlab.core.distances import squared_euclidean
-from clusterlab.core.kmeans import assign, means
+from clusterlab.core.kmeans import assign
+from clusterlab.core.weighted import means
 
 
 def transfer_gains(
@@ -37,10 +38,11 @@ def hartigan(
         for i, target in zip(movers, gains[movers].argmax(axis=1), strict=True):
             # Earlier moves have shifted the means, so check again.
             if transfer_gains(X[[i]], weights[[i]], labels[[i]], centers, sizes)[0, target] > 0:
-                for cluster, weight in (labels[i], -weights[i]), (target, weights[i]):
-                    sizes[cluster] += weight
-                    centers[cluster] += (X[i] - centers[cluster]) * weight / sizes[cluster]
-                labels[i] = target
+                source, labels[i] = labels[i], target
+                sizes[source] -= weights[i]
+                sizes[target] += weights[i]
+                centers[source] -= (X[i] - centers[source]) * weights[i] / sizes[source]
+                centers[target] += (X[i] - centers[target]) * weights[i] / sizes[target]
     return centers, labels
 
 

@@ -7,7 +7,7 @@ import dask
 import dask.array as da
 import numpy as np
 
-from clusterlab.core.kmeans import means as plain_means
+from clusterlab.core.weighted import means as plain_means
 from clusterlab.engine.assignment import nearest_centers
 from clusterlab.engine.distances import squared_errors
 from clusterlab.engine.means import means

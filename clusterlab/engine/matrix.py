@@ -8,7 +8,6 @@ from clusterlab.engine import distances
 from clusterlab.engine.formulas import CODES, EUCLIDEAN, in_tiles
 from clusterlab.engine.simd import LANES
 from clusterlab.support.checks import read_only
-from clusterlab.support.progress import heartbeat
 
 _MOST_STORED = 2**30  # bytes
 
@@ -77,28 +76,3 @@ class Matrix:
             return np.asfortranarray(distances.table(self.metric, data[points], data[medoids]))
         starts = np.arange(0, len(self) * stride, stride)[points]
         return data.take(columns[medoids, None] + starts).T.astype(np.float64, copy=False)
-
-
-class LazyAddition:
-    """``core.initialization.best_addition`` for one BUILD.
-
-    What a point would gain can only shrink, so old gains are upper bounds, and only the leaders
-    are priced again (Minoux's lazy greedy algorithm).
-    """
-
-    def __call__(self, D: Matrix, weights: np.ndarray, medoids: list[int]) -> int:
-        n, batch = len(D), max(1, min(256, 2**21 // len(D)))
-        if len(medoids) < 2:
-            self._nearest, self._gains = np.full(n, np.inf), np.full(n, np.inf)
-        if medoids:
-            np.minimum(self._nearest, D[:, medoids[-1:]][:, 0], out=self._nearest)
-        fresh = np.zeros(n, bool)
-        fresh[medoids], self._gains[medoids] = True, -np.inf
-        while not fresh[self._gains.argmax()]:
-            stale = np.flatnonzero(~fresh)
-            leaders = stale[np.argsort(-self._gains[stale], kind="stable")[:batch]]
-            table = D[:, leaders]
-            gains = np.maximum(self._nearest[:, None] - table, 0.0) if medoids else -table
-            self._gains[leaders], fresh[leaders] = np.einsum("i,ij->j", weights, gains), True
-            heartbeat()
-        return int(self._gains.argmax())

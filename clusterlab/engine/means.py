@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from clusterlab.core.kmeans import mean
+from clusterlab.core.weighted import mean
 from clusterlab.engine.compiler import aligned, inlined
 from clusterlab.engine.formulas import prefetch_row
 from clusterlab.engine.handover import Part, parallel

@@ -1,10 +1,10 @@
-"""The two primitives of ``core.initialization.kmeans_plus_plus``."""
+"""The two primitives of ``core.weighted.kmeans_plus_plus``."""
 
 from typing import NamedTuple
 
 import numpy as np
 
-from clusterlab.core import initialization
+from clusterlab.core import weighted
 from clusterlab.engine.formulas import squared_distance
 from clusterlab.engine.handover import Part, parallel
 from clusterlab.engine.pruning import TiledPoints
@@ -19,9 +19,9 @@ def draw(odds: np.ndarray, size: int, rng: np.random.Generator) -> np.ndarray:
     """Draw a block and then a row in it, which spares a running total of every row."""
     n, block = len(odds), 64
     if n <= 4096:
-        return initialization.draw(odds, size, rng)
+        return weighted.draw(odds, size, rng)
     totals = np.add.reduceat(odds, np.arange(0, n, block))
-    rows = block * initialization.draw(totals, size, rng)[:, None] + np.arange(block)
+    rows = block * weighted.draw(totals, size, rng)[:, None] + np.arange(block)
     running = (odds.take(rows, mode="clip") * (rows < n)).cumsum(axis=1)
     passed = running[:, :-1] <= rng.random((size, 1)) * running[:, -1:]
     return np.minimum(rows[:, 0] + passed.sum(axis=1), n - 1)

@@ -1,12 +1,11 @@
-"""``core.kmedoids.swap_costs`` and ``swaps``: S for 32 candidates in one pass over the points."""
+"""``core.kmedoids.pam``, with S for 32 candidates in one pass over the points."""
 
-from collections.abc import Iterator
 from copy import copy
 from typing import Any, NamedTuple, Self
 
 import numpy as np
 
-from clusterlab.core.kmedoids import ROUNDING
+from clusterlab.core.weighted import ROUNDING
 from clusterlab.engine.compiler import aligned, inlined, kernel
 from clusterlab.engine.formulas import distance, fill_tile, in_tiles, point_to_tile
 from clusterlab.engine.handover import Part, fetch_and_add, parallel
@@ -91,26 +90,26 @@ class Swaps:
         parts.run(_fill_prices, D.layout, self.nearest, tiles, scratch, table)
         return table.swapaxes(0, 1).reshape(len(medoids), -1)[:, : len(candidates)]
 
-    def in_turn(self, tiles: np.ndarray, max_passes: int, known_cost: float = -1.0) -> Any:
-        """A ``swaps`` that goes round these tiles of candidates, and offers each one's best swap.
+    def descend(
+        self, medoids: np.ndarray, tiles: np.ndarray, max_passes: int, known_cost: float = -1.0
+    ) -> Self:
+        """Go round these tiles of candidates, making each one's best swap, until none has S < 0.
 
-        It passes over tiles that have no S < 0, and ends early at an optimum's ``known_cost``.
+        It ends early at the ``known_cost`` of an optimum that was met before.
         """
-        position, limit = 0, max_passes * len(tiles)
-
-        def swaps(D: Matrix, medoids: np.ndarray, rng: Any) -> Iterator[tuple[int, int, float]]:
-            nonlocal position
-            self.follow(medoids)
-            last_swap, self.converged = position, False
-            end = min(last_swap + len(tiles), limit)
-            while position < end and self.cost != known_cost:
-                position, swap = self._next_swap(tiles, position, end)
-                if swap:
-                    yield swap
-            self.converged = position == last_swap + len(tiles)
-            self.passes = max(self.passes, -(-position // len(tiles)))
-
-        return swaps
+        medoids, position, last_swap = np.array(medoids), 0, 0
+        self.follow(medoids)
+        end = min(1, max_passes) * len(tiles)
+        while position < end and self.cost != known_cost:
+            position, swap = self._next_swap(tiles, position, end)
+            if swap:
+                cluster, candidate, _ = swap
+                medoids[cluster], last_swap = candidate, position
+                end = min(last_swap + len(tiles), max_passes * len(tiles))
+                self.follow(medoids)
+        self.converged = position == last_swap + len(tiles)
+        self.passes = max(self.passes, -(-position // len(tiles)))
+        return self
 
     def _next_swap(self, tiles: np.ndarray, start: int, stop: int) -> tuple[int, Any]:
         """Look ahead on all threads, but answer as one thread would: with the first swap."""

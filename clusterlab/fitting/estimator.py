@@ -2,7 +2,7 @@
 
 import inspect
 import warnings
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import replace
 from functools import partial
 from typing import Any, Self
@@ -20,10 +20,12 @@ from sklearn.exceptions import ConvergenceWarning
 from sklearn.utils.validation import check_is_fitted, validate_data
 
 from clusterlab.core.restarts import best_of
+from clusterlab.fitting import tuning
 from clusterlab.fitting.sampling import weighted_sample
 from clusterlab.fitting.solution import Restart, Solution, Solver
 from clusterlab.measures.metrics import Metric
 from clusterlab.measures.partition import Q_READINGS, Partition
+from clusterlab.migration import fields
 from clusterlab.support.checks import (
     as_generator,
     as_labels,
@@ -31,11 +33,10 @@ from clusterlab.support.checks import (
     check_choice,
     check_count,
     check_k,
+    is_dask_array,
 )
 from clusterlab.support.progress import Progress
 from clusterlab.support.rows import count_distinct
-
-Q_SAMPLE = 10_000
 
 
 class Partitioner(ClassNamePrefixFeaturesOutMixin, TransformerMixin, ClusterMixin, BaseEstimator):
@@ -93,7 +94,9 @@ class Partitioner(ClassNamePrefixFeaturesOutMixin, TransformerMixin, ClusterMixi
     def _count_restarts(self) -> int:
         drawn = not self._start_is_given and self.init not in ("build", "heuristic")
         if self.n_init == "auto":
-            return 10 if drawn and (self._effort == "none" or self.select == "q") else 1
+            return (
+                tuning.RESTARTS if drawn and (self._effort == "none" or self.select == "q") else 1
+            )
         if drawn or self._effort != "none":
             return int(self.n_init)
         if self._start_is_given and self.n_init != 1:
@@ -126,20 +129,21 @@ class Partitioner(ClassNamePrefixFeaturesOutMixin, TransformerMixin, ClusterMixi
                 q_sample_size = with_q.sample_size
             restarts: list[Restart] = []
 
-            def run_all(solve: Any, generators: list[np.random.Generator]) -> Iterator[Solution]:
-                for solution in self._map(solve, generators, progress):
+            def runs() -> Iterator[Solution]:
+                for solution in self._solve_all(solve, rng.integers(2**63, size=count), progress):
                     restarts.append(solution.restart)
                     progress.advance()
                     yield solution
 
-            number, best = best_of(
-                solve, lambda run: getattr(run.restart, self.select), count, rng, run_all
-            )
-        self.restarts_, self.best_restart_ = restarts, number
+            # Scores that differ only by rounding are equal, and the first of equals wins.
+            best = best_of(runs(), lambda run: float(f"{getattr(run.restart, self.select):.11e}"))
+        self.restarts_, self.best_restart_ = restarts, restarts.index(best.restart)
         self.sample_size_, self.q_sample_size_ = solver.sample_size, q_sample_size
         self._finish(X if hasattr(X, "columns") else points, solver.metric, best)
 
-    def _map(self, solve: Any, generators: list[Any], progress: Progress) -> Iterable[Solution]:
+    def _solve_all(self, solve: Any, seeds: np.ndarray, progress: Progress) -> Iterator[Solution]:
+        """Each run has a generator of its own, so that ``n_jobs`` cannot change it."""
+        generators = [np.random.default_rng(seed) for seed in seeds]
         if len(generators) == 1 or effective_n_jobs(self.n_jobs) == 1:
             return map(solve, generators)
         progress.appear()
@@ -150,7 +154,7 @@ class Partitioner(ClassNamePrefixFeaturesOutMixin, TransformerMixin, ClusterMixi
     def _finish(self, X: Any, metric: Metric, best: Solution) -> None:
         for stale in ("n_features_in_", "feature_names_in_"):
             self.__dict__.pop(stale, None)
-        if X.ndim == 2:
+        if len(X.shape) == 2:
             validate_data(self, X, skip_check_array=True)
         self._metric, (winner, self.labels_, medoids) = metric, best
         self.cluster_centers_ = None if metric.precomputed else winner.centers.copy()
@@ -183,10 +187,25 @@ class Partitioner(ClassNamePrefixFeaturesOutMixin, TransformerMixin, ClusterMixi
     def __sklearn_is_fitted__(self) -> bool:
         return hasattr(self, "_metric")
 
+    def __getstate__(self) -> dict[str, Any]:
+        """Plain data alone, so that a stored model names none of the package's inner classes."""
+        state = dict(super().__getstate__())
+        if "_metric" in state:
+            state["_metric"] = {"name": self._metric.name, "options": self._metric.options}
+            state["restarts_"] = [vars(restart) for restart in self.restarts_]
+        if is_dask_array(state.get("labels_")):
+            del state["labels_"]  # Lazy labels hold all of X. ``predict`` gives them again.
+        return state
+
     def __setstate__(self, state: dict[str, Any]) -> None:
         """A parameter that is newer than a stored model takes its default."""
         parameters = inspect.signature(type(self)).parameters
-        super().__setstate__({name: each.default for name, each in parameters.items()} | state)
+        state = {name: each.default for name, each in parameters.items()} | state
+        if "_metric" in state:
+            metric = fields(state["_metric"])
+            state["_metric"] = Metric(metric["name"], metric["options"], always_compile=True)
+            state["restarts_"] = [Restart(**fields(each)) for each in state["restarts_"]]
+        super().__setstate__(state)
 
 
 class _WithQ:
@@ -199,8 +218,8 @@ class _WithQ:
             raise TypeError("select='q' needs a dense X. Use select='cost' on a sparse one.")
         rows = np.flatnonzero(weights) if over == "pairs" else np.arange(len(X))
         weights, self.sample_size = weights[rows], None
-        if over == "pairs" and len(rows) > Q_SAMPLE:
-            chosen, weights = weighted_sample(rng, weights, Q_SAMPLE)
+        if over == "pairs" and len(rows) > tuning.Q_SAMPLE:
+            chosen, weights = weighted_sample(rng, weights, tuning.Q_SAMPLE)
             rows, self.sample_size, weights = rows[chosen], len(chosen), weights / weights.max()
         self.solver, self.over, self.rows = solver, over, rows
         self.judged = partial(Partition, solver.metric.subset(X, rows), weights)

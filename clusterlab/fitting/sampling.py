@@ -2,9 +2,7 @@
 
 import numpy as np
 
-# A sample is drawn by rough clusters: K and this many more, since true groups may outnumber K.
-MORE_STRATA = 50
-_ENOUGH = 8  # rows drawn from a cluster. Correcting fewer would hide that others got none.
+from clusterlab.fitting.tuning import ENOUGH_IN_STRATUM, WORST_SERVED_ONE_IN
 
 
 def weighted_sample(
@@ -24,7 +22,8 @@ def weighted_sample(
         # Only half the odds go by weight, so that a few heavy rows cannot fill the sample.
         return _draw(rng, weights, weights / weights.sum() + 1 / len(weights), size)
     labels, costs = rough[0], weights * rough[1]
-    worst, rest = np.argpartition(-costs, size // 20)[: size // 20], weights.copy()
+    count = size // WORST_SERVED_ONE_IN
+    worst, rest = np.argpartition(-costs, count)[:count], weights.copy()
     rest[worst] = costs[worst] = 0
     totals = np.bincount(labels, rest)
     odds = rest / rest.sum() + costs / (costs.sum() or 1.0)
@@ -34,7 +33,8 @@ def weighted_sample(
     # centres go. So each gets its true weight (post-stratification).
     drawn = labels[rows]
     shares = standing / np.bincount(drawn, standing)[drawn]
-    standing = np.where(np.bincount(drawn)[drawn] >= _ENOUGH, shares * totals[drawn], standing)
+    enough = np.bincount(drawn)[drawn] >= ENOUGH_IN_STRATUM
+    standing = np.where(enough, shares * totals[drawn], standing)
     order = np.argsort(rows := np.append(rows, worst))
     return rows[order], np.append(standing, weights[worst])[order]
 

@@ -2,17 +2,31 @@
 
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any, Self
+from typing import Any, NamedTuple, Self
 
 import numpy as np
 
 from clusterlab import engine
-from clusterlab.core import kmeans, scores
+from clusterlab.core import scores, weighted
 from clusterlab.measures.metrics import Metric, row_blocks
 from clusterlab.support.checks import as_centers, as_labels, as_points, as_weights
 from clusterlab.support.progress import Progress
 
 Q_READINGS = ("pairs", "centers")
+
+
+class PairTotals(NamedTuple):
+    """What Q and the silhouette need to know about each point."""
+
+    own: np.ndarray  # its total distance to the points of its own cluster
+    others: np.ndarray  # its total distance to all other points
+    nearest: np.ndarray  # its mean distance to the points of the nearest other cluster
+
+
+class Q(NamedTuple):
+    q: float
+    within: float
+    between: float
 
 
 def cluster_means(X: np.ndarray, labels: np.ndarray, k: int, weights: np.ndarray) -> np.ndarray:
@@ -21,7 +35,7 @@ def cluster_means(X: np.ndarray, labels: np.ndarray, k: int, weights: np.ndarray
         from clusterlab.engine.means import means
 
         return means(X, labels, k, weights)
-    return kmeans.means(X, labels, k, weights)
+    return weighted.means(X, labels, k, weights)
 
 
 @dataclass(frozen=True, eq=False)
@@ -46,6 +60,16 @@ class Partition:
     def sizes(self) -> np.ndarray:
         return self.totals(1.0)
 
+    @cached_property
+    def companions(self) -> np.ndarray:
+        """How many other points share each point's cluster."""
+        return self.sizes[self.labels] - np.minimum(self.weights, 1)
+
+    @cached_property
+    def strangers(self) -> np.ndarray:
+        """How many points are in other clusters than each point's own."""
+        return self.sizes.sum() - self.sizes[self.labels]
+
     def centers(self, given: Any) -> np.ndarray:
         """One centre for each of ``clusters``; by default, the means."""
         if given is None:
@@ -60,7 +84,7 @@ class Partition:
         if np.count_nonzero(self.sizes) < 2:
             raise ValueError(f"{score} is undefined for one cluster: there is no other to compare.")
 
-    def pair_totals(self, metric: Metric) -> scores.PairTotals:
+    def pair_totals(self, metric: Metric) -> PairTotals:
         X, labels, weights, n = self.X, self.labels, self.weights, len(self.X)
         if metric.uses_engine(n * X.size):
             from clusterlab.engine.distances import ClusterTotals, in_working_precision
@@ -73,29 +97,43 @@ class Partition:
         else:
             everyone = metric.centers_at(X, np.arange(n))
             tables = ((rows, metric.table(X[rows], everyone)) for rows in metric.blocks(n, n))
-            totals = ((rows, scores.cluster_totals(D, labels, weights)) for rows, D in tables)
-        found = np.empty((3, n))
+            totals = ((rows, np.array([self.totals(row) for row in D])) for rows, D in tables)
+        found, sizes = np.empty((3, n)), self.sizes
         with Progress("Distances between all pairs", n) as progress:
             for rows, block in totals:
-                found[:, rows] = scores.pair_totals(block, labels[rows], self.sizes)
+                own = labels[rows, None] == np.arange(len(sizes))
+                means = np.where(own | (sizes == 0), np.inf, block / np.where(sizes > 0, sizes, 1))
+                found[:, rows] = block[own], (block * ~own).sum(axis=1), means.min(axis=1)
                 progress.advance(len(block))
-        return scores.PairTotals(*found)
+        return PairTotals(*found)
 
-    def q_over_pairs(self, metric: Metric) -> tuple[scores.Q, scores.PairTotals]:
+    def q_over_pairs(self, metric: Metric) -> tuple[Q, PairTotals]:
         self.require_two_clusters("Q")
-        if not (self.weights * scores.companions(self.labels, self.weights)).any():
+        if not (self.weights * self.companions).any():
             raise ValueError("Q over pairs is undefined: every cluster is a single point.")
         totals = self.pair_totals(metric)
-        return scores.q_over_pairs(totals, self.labels, self.weights), totals
+        within = self.totals(totals.own).sum() / self.totals(self.companions).sum()
+        between = self.totals(totals.others).sum() / self.totals(self.strangers).sum()
+        return self._q(within, between), totals
 
-    def q_over_centers(self, metric: Metric, centers: np.ndarray) -> tuple[scores.Q, np.ndarray]:
+    def q_over_centers(self, metric: Metric, centers: np.ndarray) -> tuple[Q, np.ndarray]:
         """Q, and each point's distance to its centre."""
         self.require_two_clusters("Q")
         present, position = centers[self.sizes > 0], np.maximum(np.cumsum(self.sizes > 0) - 1, 0)
         own = metric.to_own_center(self.X, present, position[self.labels])
         as_rows = self.X[present] if metric.precomputed else present
         blocks = metric.blocks(len(present), len(present))
-        apart = np.concatenate(
-            [metric.table(as_rows[rows], present).sum(axis=1) for rows in blocks]
-        )
-        return scores.q_over_centers(own, apart, self.weights), own
+        apart = sum(metric.table(as_rows[rows], present).sum() for rows in blocks)
+        pairs = len(present) * (len(present) - 1)
+        return self._q(np.average(own, weights=self.weights), apart / pairs), own
+
+    def _q(self, within: float, between: float) -> Q:
+        if between == 0:
+            raise ValueError("Q is undefined: the distance between the clusters is zero.")
+        q = scores.q(int(np.count_nonzero(self.sizes)), within, between)
+        return Q(float(q), float(within), float(between))
+
+    def silhouette(self, totals: PairTotals) -> np.ndarray:
+        with np.errstate(invalid="ignore", divide="ignore"):
+            a, b = totals.own / self.companions, totals.nearest
+            return np.nan_to_num((b - a) / np.maximum(a, b))  # A point that is alone scores 0.

@@ -7,11 +7,18 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
 
-from clusterlab.core.kmeans import lloyd
+from clusterlab.core.kmeans import lloyd_steps
 from clusterlab.core.kmedoids import pam
 from clusterlab.show.scene import Scene
 
 WIDEST_SIGNATURE = 88
+# How to find the lines of the loop that carry out each kind of frame.
+_LINES = {
+    "start": ["def "],
+    "assign": ["= assign(", "= np.array(medoids)"],
+    "update": ["= update("],
+    "try": ["for candidate", "S = "],
+}
 
 
 def _parts(function: Callable[..., Any]) -> tuple[str, list[str], list[str]]:
@@ -32,27 +39,21 @@ def _parts(function: Callable[..., Any]) -> tuple[str, list[str], list[str]]:
 def encode_loop(scene: Scene) -> dict[str, Any]:
     """The lines of the loop that made a run, and for each frame the lines that it carries out."""
     frames = scene.frames
-    signature, _, body = _parts(lloyd if scene.trace.method == "kmeans" else pam)
+    signature, _, body = _parts(lloyd_steps if scene.trace.method == "kmeans" else pam)
     lines = [signature, *body]
 
     def find(text: str) -> list[int]:
         return [number for number, line in enumerate(lines) if text in line]
 
-    # A loop reports each step to `watch`, on the line after the one that made it.
-    assignments, updates, proposals = (
-        [number - 1 for number in find(f'watch("{kind}"')] for kind in ("assign", "update", "swap")
-    )
     marked: list[list[int]] = []
     for before, frame in zip([frames[0], *frames], frames, strict=False):
-        if frame.kind == "assign":
-            marked.append(assignments[1:] if before.kind == "update" else assignments[:1])
-        elif frame.kind == "swap":
+        if frame.kind == "swap":
             swapped = frame.cost < before.cost and before.kind != "try"
-            marked.append(find("if S < 0") + (find("= candidate") if swapped else []))
+            marked.append(find("if min(S) < 0") + (find("] = candidate") if swapped else []))
         else:
-            marked.append({"start": [0], "update": updates, "try": proposals}.get(frame.kind, []))
+            marked.append([line for text in _LINES.get(frame.kind, []) for line in find(text)])
     if scene.trace.stop == "converged":
-        marked[-1] = marked[-1] + find("return ")[:1]
+        marked[-1] = marked[-1] + find("return")[:1]
     return {"lines": lines, "marked": marked}
 
 

@@ -7,10 +7,11 @@ from typing import Any
 import numpy as np
 
 from clusterlab import engine
-from clusterlab.core import initialization, kmeans
+from clusterlab.core import kmeans, weighted
 from clusterlab.core.bounds import BoundedAssign
 from clusterlab.fitting.kmeans.plain import Primitives
-from clusterlab.fitting.kmeans.search import improve, polish
+from clusterlab.fitting.kmeans.search import finish_with_transfers, improve
+from clusterlab.fitting.kmeans.stopping import Descent
 from clusterlab.measures.metrics import Metric, MetricLike, feature_metric
 from clusterlab.measures.partition import cluster_means
 from clusterlab.support.checks import (
@@ -86,71 +87,76 @@ def kmeans_steps(
     recording = Recording(points)
     steps = Primitives(X := recording.X, weights := np.ones(len(X)))
     if centers is None and start == "k-means++":
-        best = partial(initialization.best_candidate, distance=_SQUARED.table)
-        watched: Any = {"best_candidate": best, "watch": recording.add_seed}
-        centers = X[initialization.kmeans_plus_plus(X, weights, k, rng, True, **watched)]
+        best = partial(weighted.best_candidate, distance=_SQUARED.table)
+        rows = weighted.kmeans_plus_plus(X, weights, k, rng, best_candidate=best)
+        recording.add_seeds(rows, _SQUARED)
+        centers = X[rows]
     elif centers is None:
         centers = steps.start(k, start, rng)
     recording.add("start", centers)
 
-    recorder = _Recorder(recording, _SQUARED if euclidean else chosen, centers)
-    steps.assign, steps.means = recorder.assign, partial(cluster_means, weights=weights)
-    run = steps.lloyd(centers, max_iter, recorder)
+    recorder = _Recorder(recording, _SQUARED if euclidean else chosen, steps, centers)
+    run = recorder.descend(centers, max_iter)
     if search != "none" and run.converged:
-        recorder.searching = True
-        run = _search(steps, run, search, max_iter, rng, recorder)
+        run = recorder.search(run, search, max_iter, rng)
     stop: Stop = "converged" if run.converged else "cycle" if recorder.cycling else "max_iter"
     return Trace(X, "kmeans", metric_name(metric, chosen), p, tuple(recording.steps), stop)
 
 
-def _search(
-    watched: Primitives,
-    run: kmeans.Clustering,
-    effort: str,
-    max_iter: int,
-    rng: np.random.Generator,
-    recorder: "_Recorder",
-) -> kmeans.Clustering:
-    X, k = watched.X, len(run.centers)
-    steps = Primitives(X, watched.weights)
-    if engine.is_worthwhile(30 * X.size * k):  # Each trial takes about so many passes.
-        from clusterlab.fitting.kmeans.fast import fast_primitives
-
-        steps = fast_primitives(X, watched.weights, k).for_one_run()
-    watch = partial(recorder, bounded=False)
-    improve(steps, run, effort, max_iter, rng, watch=watch)
-    descend = partial(watched.lloyd, max_iter=max_iter, watch=recorder)
-    return polish(steps, descend(recorder.recording.steps[-1].centers), descend, watch)
-
-
 class _Recorder:
-    """The ``assign`` and the ``watch`` of a recorded run."""
+    """Runs Lloyd's algorithm and the search, and records their steps."""
 
-    def __init__(self, recording: Recording, metric: Metric, start: np.ndarray) -> None:
-        self.recording, self.metric = recording, metric
-        self.bounds = BoundedAssign(len(recording.X), start, Metric("euclidean").table)
-        self.searching, self.cycling, self._seen = False, False, set[bytes]()
+    def __init__(
+        self, recording: Recording, metric: Metric, steps: Primitives, start: np.ndarray
+    ) -> None:
+        self.recording, self.metric, self.steps = recording, metric, steps
+        self.bounds = BoundedAssign(len(steps.X), start, Metric("euclidean").table)
+        self.searching, self.cycling = False, False
+        steps.assign, steps.means = self._assign, partial(cluster_means, weights=steps.weights)
 
-    def assign(self, X: np.ndarray, centers: np.ndarray) -> np.ndarray:
+    def descend(self, start: np.ndarray, max_iter: int, first: Kind = "assign") -> Descent:
+        seen = set[bytes]()
+
+        def record(centers: np.ndarray, labels: np.ndarray) -> bool:
+            if seen:
+                self._add("update", centers, self.recording.steps[-1].labels)
+            self._add("assign" if seen else first, centers, labels)
+            self.cycling = centers.tobytes() in seen
+            seen.add(centers.tobytes())
+            return self.cycling
+
+        return self.steps.lloyd(start, max_iter, record)
+
+    def search(self, run: Descent, effort: str, max_iter: int, rng: np.random.Generator) -> Descent:
+        X, weights, k = self.steps.X, self.steps.weights, len(run.centers)
+        unseen, self.searching = Primitives(X, weights), True
+        if engine.is_worthwhile(30 * X.size * k):  # Each trial takes about so many passes.
+            from clusterlab.fitting.kmeans.fast import fast_primitives
+
+            unseen = fast_primitives(X, weights, k).for_one_run()
+        improve(unseen, run, effort, max_iter, rng, on_kept=self._replay)
+        descend = partial(self.descend, max_iter=max_iter)
+        run = descend(self.recording.steps[-1].centers)
+        return finish_with_transfers(unseen, run, descend, partial(self._add, "transfer"))
+
+    def _replay(self, start: np.ndarray, trial: Descent) -> None:
+        moved = self.descend(start, trial.iterations, "move")
+        if trial.iterations == 0:
+            kind: Kind = "update" if np.array_equal(moved.labels, trial.labels) else "transfer"
+            self._add(kind, self.steps.means(self.steps.X, trial.labels, len(start)), trial.labels)
+
+    def _assign(self, X: np.ndarray, centers: np.ndarray) -> np.ndarray:
         if self.metric is _SQUARED:
             return self.bounds(X, centers)
         self.metric.check(centers, "the centres")
         return kmeans.assign(X, centers, self.metric.table)
 
-    def __call__(
-        self, kind: Kind, centers: np.ndarray, labels: np.ndarray, bounded: bool = True
-    ) -> bool:
-        """Record a step. Returns whether the run has been at these centres before."""
+    def _add(self, kind: Kind, centers: np.ndarray, labels: np.ndarray) -> None:
         last = self.recording.steps[-1]
         # Each descent of the search would begin by confirming where the last one ended.
         idle = self.searching and (kind == "update" or last.kind == "assign")
         if idle and np.allclose(centers, last.centers, 1e-14, 0) and (labels == last.labels).all():
-            return False
+            return
         cost = float(self.metric.to_own_center(self.recording.X, centers, labels).sum())
-        bounded = bounded and kind == "assign" and self.metric is _SQUARED
-        measured = self.bounds.measured if bounded else None
+        measured = self.bounds.measured if kind == "assign" and self.metric is _SQUARED else None
         self.recording.add(kind, centers, labels, cost, measured=measured)
-        if kind == "assign" and not self.searching:
-            self.cycling = centers.tobytes() in self._seen
-            self._seen.add(centers.tobytes())
-        return self.cycling

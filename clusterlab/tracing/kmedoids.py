@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from clusterlab.core import initialization, kmedoids
+from clusterlab.core import kmedoids, weighted
 from clusterlab.fitting.kmedoids.starts import draw_start
 from clusterlab.measures.metrics import (
     Metric,
@@ -64,50 +64,64 @@ def kmedoids_steps(
     k = check_k(init if rows is None else len(rows), n)
     require_distinct(chosen.prepare(points), k)
 
-    recording, weights = Recording(points), np.ones(n)
-    D, swap_costs, best_addition = _primitives(chosen, recording.X, k)
+    recording = Recording(points)
+    D, swap_costs = _primitives(chosen, recording.X, k)
     if rows is None:
-        rows = draw_start(D, weights, k, start, rng, best_addition, watch=recording.add_seed)
+        rows = draw_start(D, np.ones(n), k, start, rng)
+        if start == "k-means++":
+            recording.add_seeds(rows, chosen)
     recording.add("start", recording.X[rows], medoids=rows)
 
-    def record_assignment(kind: Kind, medoids: np.ndarray, **details: Any) -> None:
-        state = recording.X[medoids], kmedoids.assign(D, medoids), kmedoids.cost(D, medoids)
-        recording.add(kind, *state, medoids=medoids, **details)
+    def add_assignment(kind: Kind, medoids: np.ndarray, **swap: Any) -> None:
+        state = recording.X[medoids], kmedoids.assign(D, medoids), float(kmedoids.cost(D, medoids))
+        recording.add(kind, *state, medoids=medoids, **swap)
 
-    def record(kind: Kind, medoids: np.ndarray, cluster: int, candidate: int, S: float) -> None:
-        swap: dict[str, Any] = {"removed": int(medoids[cluster]), "candidate": int(candidate)}
+    def try_swap(cluster: int, candidate: int, S: float) -> bool:
+        last: Any = recording.steps[-1]
+        swap: dict[str, Any] = {"removed": int(last.medoids[cluster]), "candidate": int(candidate)}
         swap |= {"delta": float(S), "accepted": bool(S < 0)}
         if S < 0:
-            record_assignment(kind, np.where(np.arange(k) == cluster, candidate, medoids), **swap)
+            swapped = np.where(np.arange(k) == cluster, candidate, last.medoids)
+            add_assignment("swap", swapped, **swap)
         else:
-            last = recording.steps[-1]
-            recording.add(kind, last.centers, last.labels, last.cost, medoids=last.medoids, **swap)
+            state = last.centers, last.labels, last.cost
+            recording.add("swap", *state, medoids=last.medoids, **swap)
+        return S < 0
 
-    scripted = iter(proposals)
-
-    def swaps(D: Any, medoids: np.ndarray, rng: np.random.Generator) -> Iterator[Any]:
-        for proposal in scripted:
-            candidate, cluster = _checked_proposal(proposal, medoids.tolist(), n)
-            yield cluster, candidate, swap_costs(D, medoids, np.array([candidate]))[cluster, 0]
-        yield from kmedoids.swaps(D, medoids, rng, swap_costs)
-
-    record_assignment("assign", rows)
-    kmedoids.pam(D, rows, rng, swaps, record)
+    add_assignment("assign", rows)
+    for proposal in proposals:
+        medoids: Any = recording.steps[-1].medoids
+        candidate, cluster = _checked_proposal(proposal, medoids.tolist(), n)
+        try_swap(cluster, candidate, swap_costs(D, medoids, np.array([candidate]))[cluster, 0])
+    improved = True
+    while improved:  # This is core.kmedoids.pam, with the candidates priced in batches.
+        swaps = _best_swaps(D, recording.steps[-1].medoids, rng, swap_costs)
+        improved = any(try_swap(*swap) for swap in swaps)
     name = metric_name(metric, chosen)
     return Trace(recording.X, "kmedoids", name, p, tuple(recording.steps), "converged")
 
 
-def _primitives(metric: Metric, X: np.ndarray, k: int) -> tuple[Any, Callable, Callable]:
-    """``D``, ``swap_costs`` and ``best_addition``: from the engine where NumPy would be slow."""
+def _best_swaps(
+    D: Any, medoids: Any, rng: np.random.Generator, swap_costs: Callable
+) -> Iterator[tuple[int, int, float]]:
+    """Each non-medoid in random order, with the medoid that it would best replace, and that S."""
+    candidates = rng.permutation(kmedoids.non_medoids(D, medoids))
+    for batch in row_blocks(len(candidates), 32):
+        S = swap_costs(D, medoids, candidates[batch])
+        yield from zip(S.argmin(axis=0), candidates[batch], S.min(axis=0), strict=True)
+
+
+def _primitives(metric: Metric, X: np.ndarray, k: int) -> tuple[Any, Callable]:
+    """``D`` and ``swap_costs``: from the engine where NumPy would be slow."""
     n = len(X)
     # Recording a candidate takes as long as NumPy takes to price it against a thousand points.
     if n > 1000 and metric.uses_engine(n * X.size):
-        from clusterlab.engine.matrix import LazyAddition, Matrix
+        from clusterlab.engine.matrix import Matrix
         from clusterlab.engine.swaps import Swaps
 
         D = Matrix.of_points(metric.compiled, metric.prepare(X), np.ones(n))
-        return D, Swaps(D, k).swap_costs, LazyAddition()
-    return metric.matrix(X, "Use fewer rows."), kmedoids.swap_costs, initialization.best_addition
+        return D, Swaps(D, k).swap_costs
+    return metric.matrix(X, "Use fewer rows."), weighted.swap_costs
 
 
 def _checked_proposal(proposal: Any, medoids: list[int], n: int) -> tuple[int, int]:
@@ -137,7 +151,7 @@ def swap_table(
     """
     points = as_points(X, metric=metric).astype(np.float64, copy=False)
     rows, everyone = as_row_numbers(medoids, len(points), "medoids"), np.arange(len(points))
-    D, swap_costs, _ = _primitives(choose_metric(metric, points, p), points, len(rows))
+    D, swap_costs = _primitives(choose_metric(metric, points, p), points, len(rows))
     table = np.hstack([swap_costs(D, rows, everyone[at]) for at in row_blocks(len(points), 256)])
     table[:, rows] = np.nan
     return table

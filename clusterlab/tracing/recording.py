@@ -37,9 +37,12 @@ class Recording:
         self.steps.append(Step(kind, centers, self._labels, cost, **details))
         heartbeat()
 
-    def add_seed(self, kind: Kind, rows: list[int], odds: np.ndarray) -> None:
-        """The ``watch`` of k-means++."""
-        self.add(kind, self.X[rows], chances=odds / (odds.sum() or 1.0))
+    def add_seeds(self, rows: np.ndarray, metric: Metric) -> None:
+        """The draws of k-means++, each with the chances that the points had."""
+        odds, nearest = np.ones(len(self.X)), np.full(len(self.X), np.inf)
+        for count in range(1, len(rows) + 1):
+            self.add("seed", centers := self.X[rows[:count]], chances=odds / (odds.sum() or 1.0))
+            odds = nearest = np.minimum(nearest, metric.table(self.X, centers[-1:])[:, 0])
 
 
 def metric_name(given: MetricLike, chosen: Metric) -> str:

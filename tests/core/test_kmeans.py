@@ -4,7 +4,8 @@ from hypothesis import given, settings
 from numpy.testing import assert_allclose, assert_array_equal
 from scipy.cluster.vq import kmeans2
 
-from clusterlab.core import kmeans
+import clusterlab as cl
+from clusterlab.core import kmeans, weighted
 from clusterlab.core.bounds import BoundedAssign
 from tests import oracles
 from tests.oracles import SEEDS, S, column
@@ -16,7 +17,6 @@ def test_lloyd_equals_scipys(seed):
     X = oracles.blobs(200, 3, 4, seed, spread=3)
     run = kmeans.lloyd(X, X[:4])
     centers, labels = kmeans2(X, X[:4], iter=200, minit="matrix")
-    assert run.converged
     assert_array_equal(run.labels, labels)
     assert_allclose(run.centers, centers)
 
@@ -27,7 +27,9 @@ def test_means_hold_over_the_whole_accepted_range(seed):
     (X, weights), labels = oracles.extreme(60, 3, seed), np.arange(60) % 12
     kept = weights > 0
     X, weights, labels = X[kept], weights[kept], np.unique(labels[kept], return_inverse=True)[1]
-    oracles.assert_are_means(kmeans.means(X, labels, labels.max() + 1, weights), X, labels, weights)
+    oracles.assert_are_means(
+        weighted.means(X, labels, labels.max() + 1, weights), X, labels, weights
+    )
 
 
 def test_an_empty_cluster_takes_the_farthest_point():
@@ -36,10 +38,24 @@ def test_an_empty_cluster_takes_the_farthest_point():
         kmeans.update(column(3, 3), np.zeros(2, int), 2)
 
 
-def test_a_watcher_sees_every_step_and_can_stop_the_run():
-    seen = []
-    run = kmeans.lloyd(S, S[:2], watch=lambda step, *_: seen.append(step) or len(seen) == 3)
-    assert (seen, run.iterations, run.converged) == (["assign", "update", "assign"], 1, False)
+def test_an_empty_cluster_has_no_mean_with_or_without_weights():
+    labels, expected = np.array([0, 0, 0, 2, 2, 2]), [[1], [np.nan], [11]]
+    assert_array_equal(kmeans.means(S, labels, 3), expected)
+    assert_array_equal(weighted.means(S, labels, 3, np.ones(6)), expected)
+
+
+@settings(max_examples=20)
+@given(SEEDS)
+def test_a_trace_and_a_plain_fit_take_the_printed_steps(seed):
+    X = oracles.blobs(200, 3, 4, seed, spread=3)
+    printed = list(kmeans.lloyd_steps(X, X[:5]))
+    traced = [step for step in cl.kmeans_steps(X, X[:5]).steps if step.kind == "assign"]
+    for (centers, labels), step in zip(printed, traced, strict=True):
+        assert_allclose(step.centers, centers)
+        assert_array_equal(step.labels, labels)
+    model = cl.KMeans(init=X[:5]).fit(X)
+    assert model.n_iter_ == len(printed)
+    assert_array_equal(model.labels_, labels)
 
 
 @pytest.mark.parametrize("kind", oracles.AWKWARD)

@@ -1,5 +1,7 @@
 """Screening and bounds must give the labels of the plain assignment step."""
 
+from itertools import islice
+
 import numpy as np
 import pytest
 from hypothesis import given, settings
@@ -66,11 +68,8 @@ def test_a_long_run_turns_to_bounds_and_sorts_again(n, d, k, sorts):
     X = read_only(np.random.default_rng(0).normal(size=(n, d)))
     assign, layouts = PrunedAssign(TiledPoints(X, k)), []
 
-    def watch(step, centers, labels):
-        if step == "assign":
-            assert_array_equal(labels, oracles.table(X, centers, "sqeuclidean").argmin(axis=1))
-            layouts.append(assign.sorted)
-
-    kmeans.lloyd(X, X[:k], 90, assign, watch=watch)
+    for centers, labels in islice(kmeans.lloyd_steps(X, X[:k], assign), 91):
+        assert_array_equal(labels, oracles.table(X, centers, "sqeuclidean").argmin(axis=1))
+        layouts.append(assign.sorted)
     assert layouts[0] is None
     assert len(set(map(id, layouts))) > sorts

@@ -2,7 +2,7 @@ import numpy as np
 from hypothesis import given, settings
 from numpy.testing import assert_array_equal
 
-from clusterlab.core import kmeans
+from clusterlab.core import weighted
 from clusterlab.engine.means import RunningMeans
 from clusterlab.support.checks import read_only
 from tests import oracles
@@ -28,7 +28,9 @@ def test_only_a_huge_value_passing_through_makes_it_start_afresh(monkeypatch):
     monkeypatch.setattr(RunningMeans, "_follow", lambda *args: calls.append(1) or follow(*args))
     means = RunningMeans(X, read_only(np.ones(4)))
     assert_array_equal(means(X, np.array([0, 0, 1, 2]), 3), [[(0.1 + 0.2) / 2], X[2], X[3]])
-    assert_array_equal(means(X, np.zeros(4, int), 3), kmeans.means(X, np.zeros(4, int), 3))
+    assert_array_equal(
+        means(X, np.zeros(4, int), 3), weighted.means(X, np.zeros(4, int), 3, np.ones(4))
+    )
     assert len(calls) == 2
     assert means(X, np.array([0, 0, 0, 1]), 2).tolist() == [[0.3], [9.96921e36]]
     assert len(calls) == 4

@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 from numpy.testing import assert_allclose
 
-from clusterlab.core.initialization import best_candidate
+from clusterlab.core.weighted import best_candidate
 from clusterlab.engine.pruning import TiledPoints
 from clusterlab.engine.seeding import BestCandidate
 from clusterlab.support.checks import read_only

@@ -2,10 +2,10 @@ import numpy as np
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
-from numpy.testing import assert_allclose, assert_array_equal
+from numpy.testing import assert_allclose
 
-from clusterlab.core import initialization, kmedoids
-from clusterlab.engine.matrix import LazyAddition, Matrix
+from clusterlab.core import weighted
+from clusterlab.engine.matrix import Matrix
 from clusterlab.engine.swaps import Swaps
 from tests import oracles
 
@@ -36,19 +36,9 @@ def test_prices_equal_the_plain_ones_as_medoids_change(kind, form, seed, metric,
     close = 1e-5 if form == "stored" and kind == "float32" else 1e-10
     swaps, medoids, candidates = Swaps(D, k), rng.permutation(n)[:k], D.tiles.ravel()
     for changed in 1, 3, 1:
-        cost = kmedoids.cost(plain, medoids, weights)
-        expected = kmedoids.swap_costs(plain, medoids, candidates, weights)
+        cost = oracles.medoid_cost(plain, medoids, weights)
+        expected = weighted.swap_costs(plain, medoids, candidates, weights)
         assert_allclose(swaps.swap_costs(D, medoids, candidates), expected, close, close * cost)
         assert swaps.cost == pytest.approx(cost, rel=close, abs=0)
         assert_allclose(D[:, medoids], plain[:, medoids], close)
         medoids[rng.integers(k, size=changed)] = rng.integers(n, size=changed)
-
-
-@settings(max_examples=10)
-@given(oracles.SEEDS)
-def test_lazy_build_is_the_plain_one(seed):
-    X, weights = oracles.blobs(600, 2, 5, seed), np.random.default_rng(seed).random(600)
-    lazy = initialization.build(
-        Matrix.of_points("euclidean", X, weights), weights, 6, LazyAddition()
-    )
-    assert_array_equal(lazy, initialization.build(oracles.table(X, X, "euclidean"), weights, 6))

@@ -1,6 +1,5 @@
 """A K-means fit on a Dask array."""
 
-from collections.abc import Callable
 from functools import partial
 from typing import Any
 
@@ -8,11 +7,12 @@ import dask
 import dask.array as da
 import numpy as np
 
-from clusterlab.core.kmeans import Clustering, lloyd
+from clusterlab.core.kmeans import lloyd_steps
 from clusterlab.engine.blocks import Blocks
+from clusterlab.fitting import tuning
 from clusterlab.fitting.kmeans.nearest import labels_and_errors
-from clusterlab.fitting.kmeans.solver import in_sorted_order, rough_centers, rows_to_search
-from clusterlab.fitting.kmeans.stopping import Stopping
+from clusterlab.fitting.kmeans.solver import in_sorted_order, rough_centers
+from clusterlab.fitting.kmeans.stopping import Descent, Stop, Stopping, run_until
 from clusterlab.fitting.sampling import weighted_sample
 from clusterlab.fitting.solution import Restart
 from clusterlab.support.checks import as_points, as_weights
@@ -53,7 +53,7 @@ def sample_of_blocks(
     """Rows from all the blocks, the worst served among them, with weights for the rest."""
 
     def sample(centers: np.ndarray | None) -> tuple[np.ndarray, np.ndarray]:
-        parts = blocks.each(_sample, rows_to_search(k) / n, centers, int(rng.integers(2**63)))
+        parts = blocks.each(_sample, tuning.means_sample(k) / n, centers, int(rng.integers(2**63)))
         points, weights = map(np.concatenate, zip(*parts, strict=True))
         # Only the ratios matter, and the largest must be a weight that a fit accepts.
         scale = np.clip(heaviest := weights.max(initial=0), 1e-14, 1e14) / (heaviest or 1)
@@ -67,7 +67,7 @@ def _sample(
 ) -> tuple[np.ndarray, np.ndarray]:
     X, weights = X[weights > 0], weights[weights > 0]
     rough = None if centers is None or len(X) == 0 else labels_and_errors(X, centers)
-    size = max(20, int(share * len(X)))  # One row in twenty is chosen for being served worst.
+    size = max(tuning.WORST_SERVED_ONE_IN, int(share * len(X)))  # So every block gives its worst.
     rows, weights = weighted_sample(np.random.default_rng(seed), weights, size, rough)
     return X[rows], weights
 
@@ -75,10 +75,10 @@ def _sample(
 def descend_on_blocks(
     X: Any, blocks: Blocks, start: np.ndarray, stopping: Stopping, sort: bool
 ) -> Restart:
-    def on_blocks(centers: np.ndarray, max_iter: int, watch: Callable) -> Clustering:
-        return lloyd(X, centers, max_iter, blocks.assign, blocks.update, watch)
+    def on_blocks(centers: np.ndarray, max_iter: int, stop: Stop) -> Descent:
+        return run_until(lloyd_steps(X, centers, blocks.assign, blocks.update), max_iter, stop)
 
-    def descend(centers: np.ndarray) -> Clustering:
+    def descend(centers: np.ndarray) -> Descent:
         return stopping.descend(on_blocks, centers, lambda centers, _: blocks.cost(centers))
 
     run = descend(start)

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 from sklearn.utils.validation import check_is_fitted, validate_data
 
+from clusterlab.fitting import tuning
 from clusterlab.fitting.estimator import Partitioner
 from clusterlab.fitting.kmeans.nearest import (
     EUCLIDEAN,
@@ -34,8 +35,6 @@ from clusterlab.support.rows import count_distinct
 
 if TYPE_CHECKING:
     from clusterlab.engine.blocks import Blocks
-
-_TINY = 2**16  # cells of a sparse matrix: half a megabyte as an array, and faster that way
 
 
 class KMeans(Partitioner):
@@ -99,6 +98,8 @@ class KMeans(Partitioner):
     ([[1.0], [11.0]], 4.0)
     """
 
+    __module__ = "clusterlab"  # Pickles name the public class, wherever this file moves.
+
     def __init__(
         self,
         n_clusters: int | None = None,
@@ -146,7 +147,7 @@ class KMeans(Partitioner):
         if not is_sparse(X):
             return as_points(X)
         X = as_sparse_points(X)
-        return as_points(X.toarray()) if X.shape[0] * X.shape[1] <= _TINY else X
+        return as_points(X.toarray()) if X.shape[0] * X.shape[1] <= tuning.DENSE_CELLS else X
 
     def _stopping(self, X: Any) -> Stopping:
         tolerance = self.tol * mean_variance(X) if self.tol else 0.0
@@ -220,15 +221,6 @@ class KMeans(Partitioner):
         X, blocks = as_blocks(X, sample_weight)
         validate_data(self, X, reset=False, skip_check_array=True)
         return blocks
-
-    def __getstate__(self) -> dict[str, Any]:
-        """Lazy labels hold all of X, so they are left out. ``predict`` gives them again."""
-        state = super().__getstate__()
-        return {
-            key: value
-            for key, value in state.items()
-            if key != "labels_" or not is_dask_array(value)
-        }
 
     def __sklearn_tags__(self) -> Any:
         tags = super().__sklearn_tags__()

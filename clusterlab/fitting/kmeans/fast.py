@@ -7,15 +7,14 @@ from typing import Any, Self
 
 import numpy as np
 
-from clusterlab.core import initialization
+from clusterlab.core import weighted
 from clusterlab.engine import distances, local_search, seeding, sparse
 from clusterlab.engine.means import RunningMeans
 from clusterlab.engine.pruning import PrunedAssign, TiledPoints
+from clusterlab.fitting import tuning
 from clusterlab.fitting.kmeans.plain import Primitives
 from clusterlab.support.checks import read_only
 from clusterlab.support.memory import require_memory
-
-_FEW_NUMBERS = 50_000  # In X. Beyond that, Hartigan's method looks only near the borders.
 
 
 def fast_primitives(X: Any, weights: np.ndarray, k: int) -> Primitives:
@@ -53,7 +52,7 @@ class Dense(Primitives):
 
     def hartigan(self, centers: np.ndarray, max_passes: int) -> tuple[np.ndarray, np.ndarray]:
         X, k = self.X, len(centers)
-        if X.size <= _FEW_NUMBERS and X.size * k <= 200 * _FEW_NUMBERS:
+        if X.size <= tuning.ALL_TRANSFERS_CELLS and X.size * k <= tuning.ALL_TRANSFERS_WORK:
             return self._all_transfers(centers, max_passes)
         return local_search.transfer_at_borders(
             self._tiled, self.weights, self.means, centers, max_passes
@@ -84,4 +83,4 @@ class Sparse(Primitives):
         def distance(X: Any, rows: Any) -> np.ndarray:
             return table(rows.toarray())
 
-        return partial(initialization.best_candidate, distance=distance)
+        return partial(weighted.best_candidate, distance=distance)

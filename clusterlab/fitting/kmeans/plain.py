@@ -6,7 +6,8 @@ from typing import Any
 
 import numpy as np
 
-from clusterlab.core import initialization, kmeans, local_search
+from clusterlab.core import initialization, kmeans, local_search, weighted
+from clusterlab.fitting.kmeans.stopping import Descent, Stop, run_until
 
 
 class Primitives:
@@ -14,13 +15,13 @@ class Primitives:
 
     assign: Callable[..., np.ndarray] = staticmethod(kmeans.assign)
     squared_errors: Callable[..., np.ndarray] = staticmethod(kmeans.squared_errors)
-    draw: Callable[..., np.ndarray] = staticmethod(initialization.draw)
+    draw: Callable[..., np.ndarray] = staticmethod(weighted.draw)
     ward: Callable[..., np.ndarray] = staticmethod(local_search.ward)
     has_hartigan = True
 
     def __init__(self, X: Any, weights: np.ndarray) -> None:
         self.X, self.weights = X, weights
-        self.means: Callable[..., np.ndarray] = partial(kmeans.means, weights=weights)
+        self.means: Callable[..., np.ndarray] = partial(weighted.means, weights=weights)
 
     def for_one_run(self) -> "Primitives":
         """Primitives that share the data, but remember nothing of other runs."""
@@ -30,7 +31,7 @@ class Primitives:
         return self.X[rows].astype(np.float64, copy=False)
 
     def best_candidate(self) -> Callable[..., Any]:
-        return initialization.best_candidate
+        return weighted.best_candidate
 
     def hartigan(self, centers: np.ndarray, max_passes: int) -> tuple[np.ndarray, np.ndarray]:
         return local_search.hartigan(self.X, self.weights, centers, max_passes)
@@ -42,8 +43,8 @@ class Primitives:
             return initialization.anywhere(self.corners(), k, rng)
         if how == "k-means++":
             steps = {"best_candidate": self.best_candidate(), "draw": self.draw}
-            return self.points(initialization.kmeans_plus_plus(X, weights, k, rng, True, **steps))
-        return self.points(initialization.forgy(weights, k, rng))
+            return self.points(weighted.kmeans_plus_plus(X, weights, k, rng, True, **steps))
+        return self.points(weighted.forgy(weights, k, rng))
 
     def corners(self) -> np.ndarray:
         """Points that span the same box as the data."""
@@ -52,10 +53,9 @@ class Primitives:
     def update(self, X: Any, labels: np.ndarray, k: int) -> np.ndarray:
         return kmeans.update(X, labels, k, self.means, self.squared_errors)
 
-    def lloyd(
-        self, centers: np.ndarray, max_iter: int, watch: Callable = kmeans.ignore
-    ) -> kmeans.Clustering:
-        return kmeans.lloyd(self.X, centers, max_iter, self.assign, self.update, watch)
+    def lloyd(self, centers: np.ndarray, max_iter: int, stop: Stop | None = None) -> Descent:
+        states = kmeans.lloyd_steps(self.X, centers, self.assign, self.update)
+        return run_until(states, max_iter, stop)
 
     def costs(self, centers: np.ndarray, labels: np.ndarray) -> np.ndarray:
         """Each point's share of SSE."""

@@ -1,49 +1,44 @@
 """Beyond a local optimum: move centres from where they matter least to where they help most.
 
-Each trial proposes new centres, descends from them, and is kept if it ends lower. The effort
-depends on the data alone, never on a clock.
+Each trial proposes new centres, descends from them, and is kept if it ends lower.
 """
 
 from collections.abc import Callable
 
 import numpy as np
 
-from clusterlab.core.kmeans import Clustering, ignore, lloyd
+from clusterlab.fitting import tuning
 from clusterlab.fitting.kmeans.plain import Primitives
-from clusterlab.support.progress import Progress, heartbeat
+from clusterlab.fitting.kmeans.stopping import Descent
+from clusterlab.support.progress import Progress
 from clusterlab.support.rows import count_distinct
-
-_RIVALS = {"standard": 0, "thorough": 20}  # Separate searches that the best run is crossed with.
-# A trial is judged once an update gains less than this share of SSE; a close one goes on.
-_ROUGHLY, _CLOSELY = 3e-5, 3e-6
-_PATIENCE = 15  # failed trials in a row
-_PASSES = 30  # the most that Hartigan's method makes
-# Below this many rough cycles, a tenth of a second, nobody waits for the search.
-_FREE_WORK = 3e8
-# On larger data it gets as many passes over all the rows as one plain start elsewhere would cost.
-_FULL_PASSES = 75
 
 
 def improve(
     steps: Primitives,
-    run: Clustering,
+    run: Descent,
     effort: str,
     max_iter: int,
     rng: np.random.Generator,
     share: float = 1.0,
-    watch: Callable = ignore,
-) -> Clustering:
-    """The best run found, which may need a last descent. ``share`` of the rows are in ``steps``."""
+    on_kept: Callable[[np.ndarray, Descent], None] | None = None,
+) -> Descent:
+    """The best run found, which may need a last descent. ``share`` of the rows are in ``steps``.
+
+    ``on_kept`` is told where each successful trial began and ended.
+    """
     k = len(run.centers)
-    most_added = count_distinct(steps.X, k + 5 + min(k // 3, 100)) - k
+    most_added = count_distinct(steps.X, k + tuning.most_added(k)) - k
     if k == 1 or most_added == 0:
         return run
-    search = Search(steps, most_added, max_iter, rng, watch)
+    search = Search(steps, k, most_added, max_iter, rng, on_kept)
     search.keep(run)
-    allowance = _allowance(steps, k, share) * (1 if effort == "standard" else 2)
-    with Progress("Searching", 1 + 2 * _RIVALS[effort]) as progress:
+    free = tuning.FREE_WORK / tuning.pass_work(steps.X.size, len(steps.weights), k)
+    rivals = 0 if effort == "standard" else tuning.THOROUGH
+    allowance = max(free, tuning.FULL_PASSES / share) * (2 if rivals else 1)
+    with Progress("Searching", 1 + 2 * rivals) as progress:
         search.climb(allowance)
-        for _ in range(_RIVALS[effort]):
+        for _ in range(rivals):
             progress.advance()
             rival = search.climbed_from(steps.start(k, "k-means++", rng), allowance)
             progress.advance()
@@ -55,47 +50,21 @@ def improve(
     return search.best
 
 
-def hasten(steps: Primitives, centers: np.ndarray, max_iter: int) -> Clustering:
-    """Get near an optimum in fewer iterations, by moving each centre past its mean.
-
-    Any stride below 2 still lowers SSE (successive over-relaxation).
-    """
-
-    def overshoot(X: np.ndarray, labels: np.ndarray, k: int) -> np.ndarray:
-        nonlocal centers
-        centers = centers + 1.8 * (steps.update(X, labels, k) - centers)
-        heartbeat()
-        return centers
-
-    run = lloyd(steps.X, centers, min(max_iter, 500), steps.assign, overshoot)
-    return run._replace(centers=steps.update(steps.X, run.labels, len(centers)))
-
-
-def polish(
-    steps: Primitives, run: Clustering, descend: Callable[..., Clustering], watch: Callable = ignore
-) -> Clustering:
-    """Finish a converged run with Hartigan's transfers, unless its clusters are too big to gain."""
+def finish_with_transfers(
+    steps: Primitives, run: Descent, descend: Callable, on_transfer: Callable | None = None
+) -> Descent:
+    """Follow a converged run with Hartigan's transfers, unless its clusters are too big to gain."""
     k = len(run.centers)
-    for _ in range(3 if steps.has_hartigan and len(steps.weights) < 1000 * k else 0):
-        labels = steps.hartigan(run.centers, _PASSES)[1]
+    worthwhile = steps.has_hartigan and len(steps.weights) < tuning.TRANSFER_CLUSTER * k
+    for _ in range(tuning.TRANSFER_ROUNDS if worthwhile else 0):
+        labels = steps.hartigan(run.centers, tuning.TRANSFER_PASSES)[1]
         centers = steps.means(steps.X, labels, k)
         if np.array_equal(labels, run.labels) or np.isnan(centers).any():
             break
-        watch("transfer", centers, labels)
+        if on_transfer:
+            on_transfer(centers, labels)
         run = descend(centers)
     return run
-
-
-def _by_transfers(steps: Primitives, k: int) -> bool:
-    """Hartigan's method beats Lloyd's where the data is tiny or the clusters are."""
-    n, d = steps.X.shape
-    return steps.has_hartigan and (n * (d + 6) <= 20_000 or n <= 40 * k)
-
-
-def _allowance(steps: Primitives, k: int, share: float) -> float:
-    """How many passes over the searched rows the trials may take."""
-    pass_work = steps.X.size * k / 16 + len(steps.weights) * (k / 2 + 10)
-    return max(_FREE_WORK / pass_work, _FULL_PASSES / share)
 
 
 class Search:
@@ -104,39 +73,40 @@ class Search:
     def __init__(
         self,
         steps: Primitives,
+        k: int,
         most_added: int,
         max_iter: int,
         rng: np.random.Generator,
-        watch: Callable = ignore,
+        on_kept: Callable[[np.ndarray, Descent], None] | None = None,
     ) -> None:
-        self.steps, self.most_added, self.max_iter = steps, most_added, max_iter
-        self.rng, self.watch, self.cost, self.passes = rng, watch, np.inf, 0
+        self.steps, self.k, self.most_added, self.max_iter = steps, k, most_added, max_iter
+        self.rng, self.on_kept, self.cost, self.passes = rng, on_kept, np.inf, 0
+        self.n, self.d = steps.X.shape
+        self.by_transfers = steps.has_hartigan and tuning.transfers_win(self.n, self.d, k)
 
-    def keep(self, run: Clustering) -> bool:
+    def keep(self, run: Descent) -> bool:
         costs = self.steps.costs(run.centers, run.labels)
-        if not (cost := costs.sum()) < self.cost * (1 - 1e-12):
+        if not (cost := costs.sum()) < self.cost * (1 - 1e-12):  # Rounding is no gain.
             return False
         self.best, self.costs, self.cost = run, costs, cost
         return True
 
     def climb(self, allowance: float) -> None:
         """Make trials until many fail in a row, or the allowance of passes is spent."""
-        k = len(self.best.centers)
-        # Small clusters have many optima that are nearly as good. In few columns trials are quick,
-        # and often reach the best of them. Chosen on the proven optima of docs/benchmarks.md.
-        patience = min(8 * k, max(50, 800 // self.steps.X.shape[1]))
-        patience = patience if _by_transfers(self.steps, k) else _PATIENCE
+        patience = tuning.PATIENCE
+        if self.by_transfers:
+            patience = tuning.transfer_patience(self.d, self.k)
         failures, self.passes = 0, 0
         with Progress("Trials", allowance) as progress:
             while failures < patience and self.passes < allowance and self.cost > 0:
                 before = self.cost
                 self.offer(self.propose())
-                failures = 0 if self.cost < before * (1 - _ROUGHLY) else failures + 1
+                failures = 0 if self.cost < before * (1 - tuning.ROUGHLY) else failures + 1
                 progress.advance(self.passes - progress.done)
 
-    def climbed_from(self, centers: np.ndarray, allowance: float) -> Clustering:
+    def climbed_from(self, centers: np.ndarray, allowance: float) -> Descent:
         """The result of a separate search."""
-        search = Search(self.steps, self.most_added, self.max_iter, self.rng)
+        search = Search(self.steps, self.k, self.most_added, self.max_iter, self.rng)
         if not search.keep(self.descend(centers)):
             return self.best
         search.climb(allowance)
@@ -144,24 +114,22 @@ class Search:
 
     def offer(self, centers: np.ndarray) -> None:
         """Descend from these centres, and keep the result if it is the best."""
-        to_beat = self.cost
-        if self.keep(self.descend(centers)) and self.watch is not ignore:
-            self.descend(centers, to_beat, self.watch)  # Only now is it known to be worth watching.
+        if self.keep(self.descend(centers)) and self.on_kept:
+            self.on_kept(centers, self.best)
 
     def propose(self) -> np.ndarray:
-        k = len(self.best.centers)
         choice, depth, stride = self.rng.random(3).tolist()
-        if choice < 1.5 / (k + 2):  # At small K, a new start is as good as any repair.
-            return self.steps.points(self.steps.draw(self.steps.weights, k, self.rng))
-        # With many large clusters, a shake costs a whole descent and seldom ends lower everywhere.
-        if choice > 0.75 and (_by_transfers(self.steps, k) or k < 30):
-            return self.shake(0.3 + 0.7 * stride)
-        return self.breathe(1 + int(depth**1.5 * self.most_added), 0.05 + 0.95 * stride)
+        if choice < tuning.new_start_share(self.k):
+            return self.steps.points(self.steps.draw(self.steps.weights, self.k, self.rng))
+        if choice > 1 - tuning.SHAKE_SHARE and (self.by_transfers or self.k < tuning.SHAKE_BELOW_K):
+            return self.shake(tuning.SHAKE_STRIDE + (1 - tuning.SHAKE_STRIDE) * stride)
+        added = 1 + int(depth**tuning.BREATH_SKEW * self.most_added)
+        return self.breathe(added, tuning.BREATH_STRIDE + (1 - tuning.BREATH_STRIDE) * stride)
 
     def shake(self, stride: float) -> np.ndarray:
         """Move every centre towards one of its points. That finds optima with other borders."""
         centers, labels = self.best.centers, self.best.labels
-        targets, rows = centers.copy(), self.rng.integers(len(labels), size=8 * len(centers))
+        targets, rows = centers.copy(), self.rng.integers(self.n, size=tuning.SHAKE_DRAWS * self.k)
         targets[labels[rows]] = self.steps.points(rows)
         return centers + stride * (targets - centers)
 
@@ -172,49 +140,45 @@ class Search:
         # In many dimensions a centre placed right on a point wins only that point, so stop short.
         homes = centers[self.best.labels[rows]]
         more = np.concatenate([centers, homes + stride * (steps.points(rows) - homes)])
-        if _by_transfers(steps, len(centers)):
+        if self.by_transfers:
             more, labels = steps.hartigan(more, 1)
-            # Without noise, the cheapest merges would nearly always just undo the additions.
-            noise = self.rng.lognormal(0, 0.4, len(more))
+            noise = self.rng.lognormal(0, tuning.MERGE_NOISE, len(more))
         else:
-            (more, labels, _, _), noise = steps.lloyd(more, 4), np.ones(len(more))
-        self.passes += 4
+            (more, labels, _, _), noise = steps.lloyd(more, tuning.SETTLING), np.ones(len(more))
+        self.passes += tuning.SETTLING
         return self.merge(more, noise * steps.sizes(labels, len(more)))
 
     def merge(self, centers: np.ndarray, sizes: np.ndarray) -> np.ndarray:
         # An empty cluster costs nothing to merge, but must not be divided by.
-        return self.steps.ward(centers, np.maximum(sizes, 1e-150), len(self.best.centers))
+        return self.steps.ward(centers, np.maximum(sizes, 1e-150), self.k)
 
-    def descend(
-        self, centers: np.ndarray, to_beat: float | None = None, watch: Callable = ignore
-    ) -> Clustering:
-        """Go down only as far as is needed to judge the trial."""
-        steps, k, to_beat = self.steps, len(centers), to_beat or self.cost
-        if _by_transfers(steps, k):
-            moved, labels = steps.hartigan(centers, _PASSES)
-            self.passes += 10
-            if watch is not ignore:
-                watch("move", centers, first := steps.assign(steps.X, centers))
-                moved = steps.means(steps.X, labels, k)
-                watch("update" if np.array_equal(first, labels) else "transfer", moved, labels)
-            return Clustering(moved, labels, 0, False)
-
-        before, sizes, enough = centers, np.empty(0), _ROUGHLY
-
-        def has_slowed(step: str, centers: np.ndarray, labels: np.ndarray) -> bool:
-            nonlocal before, sizes, enough
-            if len(sizes) == 0:
-                sizes = steps.sizes(labels, k)
-                return watch("move", centers, labels)
-            watch(step, centers, labels)
-            if step == "update":
-                return False
-            # About what the update gained, without a pass over the points.
-            before, gain = centers, float(np.square(centers - before).sum(axis=1) @ sizes)
-            if enough == _ROUGHLY and gain < enough * to_beat:
-                enough = _CLOSELY if steps.costs(centers, labels).sum() - 30 * gain < to_beat else 1
-            return gain < enough * to_beat
-
-        run = steps.lloyd(centers, self.max_iter, has_slowed)
+    def descend(self, centers: np.ndarray) -> Descent:
+        """Go down only as far as is needed to judge the trial. Transfers count no iterations."""
+        if self.by_transfers:
+            self.passes += tuning.TRANSFER_WORK
+            return Descent(*self.steps.hartigan(centers, tuning.TRANSFER_PASSES), 0, False)
+        run = self.steps.lloyd(centers, self.max_iter, _HasSlowed(self.steps, self.cost))
         self.passes += run.iterations + 2
         return run
+
+
+class _HasSlowed:
+    """Stops a trial once an update gains little, or very little if the trial may yet win."""
+
+    def __init__(self, steps: Primitives, to_beat: float) -> None:
+        self.steps, self.to_beat, self.is_close = steps, to_beat, False
+        self.before: np.ndarray | None = None
+
+    def __call__(self, centers: np.ndarray, labels: np.ndarray) -> bool:
+        before, self.before = self.before, centers
+        if before is None:
+            self.sizes = self.steps.sizes(labels, len(centers))
+            return False
+        # About what the update gained, without a pass over the points.
+        gain = float(np.square(centers - before).sum(axis=1) @ self.sizes)
+        if not self.is_close and gain < tuning.ROUGHLY * self.to_beat:
+            hoped = self.steps.costs(centers, labels).sum() - tuning.UPDATES_AHEAD * gain
+            if not hoped < self.to_beat:
+                return True
+            self.is_close = True
+        return gain < tuning.CLOSELY * self.to_beat

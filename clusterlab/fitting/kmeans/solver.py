@@ -6,27 +6,22 @@ from typing import Any
 
 import numpy as np
 
-from clusterlab.core.kmeans import Clustering
+from clusterlab.fitting import tuning
 from clusterlab.fitting.kmeans.fast import fast_primitives
 from clusterlab.fitting.kmeans.nearest import EUCLIDEAN, labels_and_errors, nearest_centers
 from clusterlab.fitting.kmeans.plain import Primitives
-from clusterlab.fitting.kmeans.search import hasten, improve, polish
-from clusterlab.fitting.kmeans.stopping import Stopping
-from clusterlab.fitting.sampling import MORE_STRATA, weighted_sample
+from clusterlab.fitting.kmeans.search import finish_with_transfers, improve
+from clusterlab.fitting.kmeans.stopping import Descent, Stopping
+from clusterlab.fitting.sampling import weighted_sample
 from clusterlab.fitting.solution import Restart, Solution
 from clusterlab.support.checks import as_centers
 from clusterlab.support.rows import count_distinct, require_distinct, sorted_order
 
 
-def rows_to_search(k: int) -> int:
-    """Enough rows that each cluster's place is known to a few percent of its width."""
-    return max(20_000, 500 * k)
-
-
 def rough_centers(X: Any, weights: np.ndarray, k: int, rng: np.random.Generator) -> np.ndarray:
     """Centres that are good enough to tell which rows a sample must not miss."""
-    rows, standing = weighted_sample(rng, weights, 1000 + 20 * k)
-    k += MORE_STRATA
+    rows, standing = weighted_sample(rng, weights, tuning.means_rough_rows(k))
+    k += tuning.MORE_STRATA
     return fast_primitives(X[rows], standing, k).start(k, "k-means++", rng)
 
 
@@ -49,9 +44,10 @@ class MeansSolver:
         require_distinct(X, k)
         self.everything = self.searched = fast_primitives(X, weights, k)
         self.sample_size = None
-        if effort == "standard" and isinstance(init, str) and len(weights) > 2 * rows_to_search(k):
+        size = tuning.means_sample(k)
+        if effort == "standard" and isinstance(init, str) and len(weights) > 2 * size:
             rough = labels_and_errors(X, rough_centers(X, weights, k, rng))
-            rows, standing = weighted_sample(rng, weights, rows_to_search(k), rough)
+            rows, standing = weighted_sample(rng, weights, size, rough)
             if count_distinct(sample := X[rows], k) == k:
                 self.searched, self.sample_size = fast_primitives(sample, standing, k), len(rows)
 
@@ -65,13 +61,12 @@ class MeansSolver:
             run = improve(steps, run, self.effort, max_iter, rng, share)
         if self.sample_size:
             steps = self.everything.for_one_run()
-            run = hasten(steps, run.centers, max_iter) if searches else run
         descend = partial(self._descend, steps)
         if searches or self.sample_size:
             run = descend(run.centers)
             longest = max(longest, run.iterations)
         if searches and run.converged:
-            run = polish(steps, run, descend)
+            run = finish_with_transfers(steps, run, descend)
         if isinstance(self.init, str):
             run = in_sorted_order(run, partial(steps.assign, steps.X), descend)
         cost, labels = float(steps.costs(run.centers, run.labels).sum()), run.labels
@@ -87,13 +82,13 @@ class MeansSolver:
         drawn = self.init(self.X, self.k, random_state=np.random.RandomState(rng.integers(2**32)))
         return as_centers(drawn, self.X.shape[1], "init", self.k)
 
-    def _descend(self, steps: Primitives, centers: np.ndarray) -> Clustering:
+    def _descend(self, steps: Primitives, centers: np.ndarray) -> Descent:
         return self.stopping.descend(steps.lloyd, centers, lambda *at: steps.costs(*at).sum())
 
 
 def in_sorted_order(
-    run: Clustering, assign: Callable, descend: Callable, numbered_back: Callable = np.take
-) -> Clustering:
+    run: Descent, assign: Callable, descend: Callable, numbered_back: Callable = np.take
+) -> Descent:
     """Number the clusters by their centres. If a tied point changes sides, descend again."""
     for _ in range(10):  # Each new descent lowers SSE, and a second one is already rare.
         order = sorted_order(run.centers)

@@ -1,13 +1,31 @@
-"""The ``watch`` of a fit: scikit-learn's ``tol`` and ``verbose``."""
+"""Ending Lloyd's algorithm early: ``max_iter``, and scikit-learn's ``tol`` and ``verbose``."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
-from clusterlab.core.kmeans import Clustering
 from clusterlab.support.progress import heartbeat
+
+Stop = Callable[[np.ndarray, np.ndarray], bool]  # from the centres and labels of an assignment
+
+
+class Descent(NamedTuple):
+    centers: np.ndarray
+    labels: np.ndarray
+    iterations: int
+    converged: bool
+
+
+def run_until(states: Iterator[Any], max_iter: int, stop: Stop | None) -> Descent:
+    """The last state that ``lloyd_steps`` yields before it ends or is stopped."""
+    previous = np.array([])
+    for updates, (centers, labels) in enumerate(states):
+        if (stop and stop(centers, labels)) or updates == max_iter:
+            return Descent(centers, labels, updates, np.array_equal(labels, previous))
+        previous = labels
+    return Descent(centers, labels, updates, True)
 
 
 def mean_variance(X: Any) -> float:
@@ -24,28 +42,27 @@ class Stopping:
     verbose: bool
 
     def descend(
-        self, lloyd: Callable[..., Clustering], start: np.ndarray, cost: Callable[..., float]
-    ) -> Clustering:
+        self, lloyd: Callable[..., Descent], start: np.ndarray, cost: Callable[..., float]
+    ) -> Descent:
         """``iterations`` counts as scikit-learn does: the one that changes nothing is included."""
         before, shift, count = start, np.inf, 0
 
-        def watch(step: str, centers: np.ndarray, labels: Any) -> bool:
+        def stop(centers: np.ndarray, labels: Any) -> bool:
             nonlocal before, shift, count
-            if step == "update":
-                heartbeat()
-                if self.tolerance:
-                    before, shift = centers, float(np.square(centers - before).sum())
-            elif self.verbose:
+            heartbeat()
+            if self.tolerance and count:
+                before, shift = centers, float(np.square(centers - before).sum())
+            if self.verbose:
                 print(f"Iteration {count}, inertia {cost(centers, labels)}.")
-                count += 1
+            count += 1
             return shift <= self.tolerance
 
         if self.verbose:
             print("Initialization complete.")
-        run = lloyd(start, self.max_iter, watch)
+        run = lloyd(start, self.max_iter, stop)
         if self.verbose and run.converged:
             print("No label changed: strict convergence.")
         elif self.verbose and shift <= self.tolerance:
             print(f"The center shift {shift} is within tolerance {self.tolerance}.")
         iterations = min(run.iterations + run.converged, self.max_iter)
-        return Clustering(*run[:2], iterations, run.converged or shift <= self.tolerance)
+        return Descent(*run[:2], iterations, run.converged or shift <= self.tolerance)

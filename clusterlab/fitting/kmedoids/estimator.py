@@ -65,6 +65,7 @@ class KMedoids(Partitioner):
     ([1, 4], 4.0)
     """
 
+    __module__ = "clusterlab"  # Pickles name the public class, wherever this file moves.
     _searches = (*Partitioner._searches, "exact")
 
     def __init__(

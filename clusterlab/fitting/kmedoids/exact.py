@@ -19,7 +19,6 @@ from scipy import sparse
 from scipy.optimize import LinearConstraint, milp
 
 from clusterlab.engine.swaps import Swaps
-from clusterlab.fitting.kmedoids.search import descend
 from clusterlab.support.progress import heartbeat
 
 _SCALE = 1e4  # The known cost, in the solver's units: its tolerances are absolute.
@@ -66,7 +65,7 @@ def prove(run: Swaps, max_iter: int) -> Swaps:
         if not result.success:
             raise RuntimeError(f"The MILP solver failed: {result.message}")
         y, t = result.x[:n], result.x[n:]
-        rounded = descend(run.copy(), np.argsort(-y, kind="stable")[:k], run.D.tiles, max_iter)
+        rounded = run.copy().descend(np.argsort(-y, kind="stable")[:k], run.D.tiles, max_iter)
         if rounded.converged and rounded.cost < run.cost:
             run = rounded
         if result.fun >= _SCALE * run.cost / known * (1 - _TOLERANCE):

@@ -5,11 +5,8 @@ import numpy as np
 from clusterlab.engine.formulas import WIDE, in_tiles
 from clusterlab.engine.matrix import Matrix
 from clusterlab.engine.swaps import Swaps
-from clusterlab.fitting.kmedoids.search import descend
+from clusterlab.fitting.tuning import SHORTLIST, WORTH_A_PASS, members_priced
 from clusterlab.measures.metrics import row_blocks
-
-_SHORTLIST = 32  # candidates of one kind for each medoid, when they are priced against every row
-_WORTH_A_PASS = 5e-4  # Another pass follows a gain of this share of the cost.
 
 
 def polish(
@@ -33,11 +30,11 @@ def polish(
     favourites = [_best_on_sample(on_sample, run, members) for members in _clusters(run)]
     for _ in range(max_passes):
         before, distances = run.cost, run.nearest.first
-        worst_served = _least(-distances * weights, _SHORTLIST)
+        worst_served = _least(-distances * weights, SHORTLIST)
         neighbours = [_shortlist(members, distances[members]) for members in _clusters(run)]
         candidates, favourites = np.concatenate([*favourites, *neighbours, worst_served]), []
-        descend(run, run.nearest.medoids, in_tiles(candidates), 1)
-        if run.cost >= before * (1 - _WORTH_A_PASS):
+        run.descend(run.nearest.medoids, in_tiles(candidates), 1)
+        if run.cost >= before * (1 - WORTH_A_PASS):
             break
     return rows[run.nearest.medoids]
 
@@ -49,8 +46,7 @@ def _clusters(run: Swaps) -> list[np.ndarray]:
 def _best_on_sample(on_sample: Swaps, run: Swaps, members: np.ndarray) -> np.ndarray:
     """The members of a cluster whose swaps lower the sample's cost most."""
     D, medoids = on_sample.D, run.nearest.medoids
-    # The best are seldom far from the medoid. Wide rows cost more, since few pairs can be skipped.
-    count = _SHORTLIST + len(members) // (8 if D.layout.data.shape[1] >= WIDE else 2)
+    count = members_priced(len(members), D.layout.data.shape[1] >= WIDE)
     members = members[np.sort(_least(run.nearest.first[members], count))]
     prices = np.zeros(len(members))
     for at in row_blocks(len(members), 2**21 // len(medoids) + 1):
@@ -61,7 +57,7 @@ def _best_on_sample(on_sample: Swaps, run: Swaps, members: np.ndarray) -> np.nda
 
 def _shortlist(members: np.ndarray, values: np.ndarray) -> np.ndarray:
     """Those with the least values, repeated if need be, so that a tile holds neighbours."""
-    return np.resize(members[_least(values, _SHORTLIST)], _SHORTLIST)
+    return np.resize(members[_least(values, SHORTLIST)], SHORTLIST)
 
 
 def _least(values: np.ndarray, count: int) -> np.ndarray:

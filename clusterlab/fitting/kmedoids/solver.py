@@ -6,21 +6,18 @@ from typing import NamedTuple
 import numpy as np
 
 from clusterlab.engine.formulas import WIDE, neighbours_together
-from clusterlab.engine.matrix import LazyAddition, Matrix
+from clusterlab.engine.matrix import Matrix
 from clusterlab.engine.seeding import draw
 from clusterlab.engine.swaps import Swaps
+from clusterlab.fitting import tuning
 from clusterlab.fitting.kmedoids.polish import polish
-from clusterlab.fitting.kmedoids.search import descend, improve
-from clusterlab.fitting.kmedoids.starts import draw_start, plus_plus
-from clusterlab.fitting.sampling import MORE_STRATA, weighted_sample
+from clusterlab.fitting.kmedoids.search import improve
+from clusterlab.fitting.kmedoids.starts import draw_start, plus_plus_rows
+from clusterlab.fitting.sampling import weighted_sample
 from clusterlab.fitting.solution import Restart, Solution
 from clusterlab.measures.metrics import Metric, row_blocks
 from clusterlab.support.checks import too_few_distinct
 from clusterlab.support.rows import merge_equal_rows
-
-EXACT_LIMIT = 500
-# Distinct rows searched in full, and the sample taken from more.
-ALL_ROWS, ALL_ROWS_WITH_MATRIX, SAMPLE = 20_000, 10_000, 5_000
 
 
 class Settings(NamedTuple):
@@ -50,10 +47,10 @@ class MedoidSolver:
         n = len(self.distinct)
         if n < settings.k:
             raise too_few_distinct(settings.k, n)
-        if settings.effort == "exact" and n > EXACT_LIMIT:
+        if settings.effort == "exact" and n > tuning.EXACT_ROWS:
             raise ValueError(
-                f"search='exact' takes at most {EXACT_LIMIT} distinct rows, and X has {n:,}. "
-                "Use search='thorough'."
+                f"search='exact' takes at most {tuning.EXACT_ROWS} distinct rows, and X has "
+                f"{n:,}. Use search='thorough'."
             )
         if settings.effort == "none" and not isinstance(settings.init, str):
             rng = np.random.default_rng(0)  # The start alone decides such a run.
@@ -71,17 +68,17 @@ class MedoidSolver:
         if asked is None or effort == "exact":
             return n
         if not isinstance(asked, str):
-            return max(asked, 4 * k)
-        limit = ALL_ROWS if self.metric.compiled else ALL_ROWS_WITH_MATRIX
-        return n if n <= limit or self.metric.precomputed else max(SAMPLE, 40 * k)
+            return max(asked, tuning.LEAST_ROWS_PER_MEDOID * k)
+        limit = tuning.ALL_ROWS if self.metric.compiled else tuning.ALL_ROWS_WITH_MATRIX
+        return n if n <= limit or self.metric.precomputed else tuning.medoids_sample(k)
 
     def _rough_clusters(self, rng: np.random.Generator) -> tuple[np.ndarray, np.ndarray]:
         """Each distinct row's label and distance, under medoids drawn from a small sample."""
-        metric, X, k = self.metric, self.X, self.settings.k + MORE_STRATA
-        chosen, masses = weighted_sample(rng, self.masses, 200 + 10 * k)
+        metric, X, k = self.metric, self.X, self.settings.k + tuning.MORE_STRATA
+        chosen, masses = weighted_sample(rng, self.masses, tuning.medoids_rough_rows(k))
         rows = self.distinct[chosen]
         few, centers = X[rows], metric.centers_at(X, rows)
-        seeds = plus_plus(lambda at: metric.table(few, centers[at]), masses, k, rng)
+        seeds = plus_plus_rows(lambda at: metric.table(few, centers[at]), masses, k, rng)
         labels, distances = self._nearest(rows[seeds])
         return labels[self.distinct], distances[self.distinct]
 
@@ -90,7 +87,8 @@ class MedoidSolver:
         if metric.compiled:
             # Reading a distance beats computing it if rows are wide, or if it stays in the cache.
             effort, is_wide = self.settings.effort, self.X.shape[1] >= WIDE
-            pays = effort != "exact" and (is_wide or (effort != "none" and len(rows) <= 1000))
+            is_reread = effort != "none" and len(rows) <= tuning.FEW_ROWS
+            pays = effort != "exact" and (is_wide or is_reread)
             store = self.X.dtype if pays else None
             return Matrix.of_points(metric.compiled, self.prepared[rows], masses, store)
         advice = "Lower sample_size, or use a metric that needs no matrix, such as 'manhattan'."
@@ -103,11 +101,11 @@ class MedoidSolver:
         # Neighbouring tiles in turn would drag a medoid along in many small swaps. The order is
         # fixed so that the start alone decides a plain run.
         tiles = D.tiles[np.random.default_rng(0).permutation(len(D.tiles))]
-        run = descend(Swaps(D, k), start, tiles, max_iter)
+        run = Swaps(D, k).descend(start, tiles, max_iter)
         if effort != "none" and run.converged:
             # On wide rows trials gain next to nothing, and on a sample their last gains are noise.
             briefly = bool(metric.compiled and (self.sample_size or X.shape[1] >= WIDE))
-            run = improve(run, effort.replace("exact", "standard"), briefly, max_iter, rng)
+            run = improve(run, effort, briefly, max_iter, rng)
         if effort == "exact" and run.converged:
             from clusterlab.fitting.kmedoids.exact import prove
 
@@ -129,7 +127,7 @@ class MedoidSolver:
         if init == "heuristic":
             totals = [D.weights @ D[:, np.arange(len(D))[at]] for at in row_blocks(len(D), 256)]
             return np.concatenate(totals).argsort(kind="stable")[:k]
-        return draw_start(D, D.weights, k, init, rng, LazyAddition(), draw=draw)
+        return draw_start(D, D.weights, k, init, rng, draw)
 
     def _polish(self, medoids: np.ndarray) -> np.ndarray:
         # Rows that lie cluster by cluster in memory are read several times faster.
@@ -146,17 +144,19 @@ class MedoidSolver:
     def _label(self, medoids: np.ndarray, converged: bool) -> tuple[np.ndarray, ...]:
         """Label every row. Drawn starts are numbered in the order of their first sorted rows."""
         k, places = len(medoids), np.arange(len(self.distinct))
-        for tries_left in reversed(range(k + 1)):
+        for tries_left in reversed(range(2 * k + 1)):
             labels, costs = self._nearest(medoids)
             firsts = np.full(k, len(labels))
             np.minimum.at(firsts, labels[self.distinct], places)
-            # Swaps would have found work for an idle medoid, if there were any.
-            if (found := np.count_nonzero(firsts < len(labels))) < k and converged:
-                raise too_few_distinct(k, found)
-            order = firsts.argsort(kind="stable")
-            if not (
-                tries_left and isinstance(self.settings.init, str) and (np.diff(order) != 1).any()
-            ):
+            order, idle = firsts.argsort(kind="stable"), firsts == len(labels)
+            if converged and idle.any():
+                # No swap gave this medoid work: none is left, or its weighted gain underflows.
+                farthest = self.distinct[costs[self.distinct].argmax()]
+                if costs[farthest] == 0 or not tries_left:
+                    raise too_few_distinct(k, k - idle.sum())
+                medoids[idle.argmax()] = farthest
+            elif tries_left and isinstance(self.settings.init, str) and (np.diff(order) != 1).any():
+                medoids = medoids[order]  # A tied row may now change sides, so label again.
+            else:
                 break
-            medoids = medoids[order]  # A tied row may now change sides, so label again.
         return medoids, labels, costs

@@ -6,7 +6,8 @@ from typing import Any
 
 import numpy as np
 
-from clusterlab.core import initialization
+from clusterlab.core import weighted
+from clusterlab.support.progress import heartbeat
 
 
 def draw_start(
@@ -15,21 +16,48 @@ def draw_start(
     k: int,
     how: str,
     rng: np.random.Generator,
-    best_addition: Callable,
-    **steps: Any,
+    draw: Callable = weighted.draw,
 ) -> np.ndarray:
     """K rows: by PAM's BUILD, at random, or else by k-means++."""
     if how == "build":
-        return initialization.build(D, weights, k, best_addition)
+        return lazy_build(D, weights, k)
     if how in ("random", "points"):
-        return initialization.forgy(weights, k, rng)
-    return plus_plus(lambda rows: D[:, rows], weights, k, rng, **steps)
+        return weighted.forgy(weights, k, rng)
+    return plus_plus_rows(lambda rows: D[:, rows], weights, k, rng, draw)
 
 
-def plus_plus(
-    columns: Callable, weights: np.ndarray, k: int, rng: np.random.Generator, **steps: Any
+def plus_plus_rows(
+    columns: Callable,
+    weights: np.ndarray,
+    k: int,
+    rng: np.random.Generator,
+    draw: Callable = weighted.draw,
 ) -> np.ndarray:
     """k-means++ with the run's own cost: odds grow with distance, not with its square."""
-    best = partial(initialization.best_candidate, distance=lambda _, rows: columns(rows))
-    rows = np.arange(len(weights))
-    return initialization.kmeans_plus_plus(rows, weights, k, rng, best_candidate=best, **steps)
+    best = partial(weighted.best_candidate, distance=lambda _, rows: columns(rows))
+    return weighted.kmeans_plus_plus(np.arange(len(weights)), weights, k, rng, True, best, draw)
+
+
+def lazy_build(D: Any, weights: np.ndarray, k: int) -> np.ndarray:
+    """``core.initialization.build``, by Minoux's lazy greedy algorithm.
+
+    What a point would gain can only shrink, so old gains are upper bounds, and only the leaders
+    are priced again.
+    """
+    n, batch = len(D), max(1, min(256, 2**21 // len(D)))  # A batch's table stays under 16 MB.
+    medoids, nearest = list[int](), np.full(n, np.inf)
+    while len(medoids) < k:
+        if len(medoids) < 2:  # The first medoid's "gains" bound nothing.
+            gains = np.full(n, np.inf)
+        fresh = np.zeros(n, bool)
+        fresh[medoids], gains[medoids] = True, -np.inf
+        while not fresh[gains.argmax()]:
+            stale = np.flatnonzero(~fresh)
+            leaders = stale[np.argsort(-gains[stale], kind="stable")[:batch]]
+            table = D[:, leaders]
+            saved = np.maximum(nearest[:, None] - table, 0.0) if medoids else -table
+            gains[leaders], fresh[leaders] = np.einsum("i,ij->j", weights, saved), True
+            heartbeat()
+        medoids.append(int(gains.argmax()))
+        nearest = np.minimum(nearest, D[:, medoids[-1:]][:, 0])
+    return np.array(medoids)

@@ -1,0 +1,28 @@
+"""Compiles the engine ahead of need, so that a reader's first fit does not wait."""
+
+import subprocess
+import sys
+
+import numpy as np
+
+import clusterlab as cl
+
+
+def in_background() -> None:
+    """Start a process that fills the cache of compiled code, and ends by itself."""
+    silent = subprocess.DEVNULL
+    subprocess.Popen([sys.executable, "-m", __name__], stdin=silent, stdout=silent, stderr=silent)
+
+
+def compile_all() -> None:
+    """Small and large fits, narrow and wide, reach the kernels that the lessons use."""
+    for shape in (150, 4), (6000, 2), (3000, 40):
+        X = np.random.default_rng(0).random(shape)
+        for model in cl.KMeans(8, random_state=0), cl.KMedoids(8, random_state=0):
+            model.fit(X).predict(X)
+            model.transform(X)
+        cl.silhouette(X, model.labels_)
+
+
+if __name__ == "__main__":
+    compile_all()
