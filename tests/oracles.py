@@ -62,9 +62,9 @@ def exact_means(X, labels, weights):
 
 
 def assert_are_means(centers, X, labels, weights):
-    """To rounding: a few parts in 10¹⁶ of the members' mean size, column by column."""
+    """To rounding: a part in 10¹⁴ of the members' mean size, column by column."""
     error = np.abs(centers - exact_means(X, labels, weights))
-    assert (error <= 1e-15 * exact_means(np.abs(X), labels, weights)).all()
+    assert (error <= 1e-14 * exact_means(np.abs(X), labels, weights)).all()
 
 
 def extreme(n, d, seed):

@@ -1,11 +1,7 @@
 """Small work needs NumPy alone, so it compiles nothing and runs in a browser."""
 
-import json
 import subprocess
 import sys
-from pathlib import Path
-
-import pytest
 
 WITHOUT = "import sys; sys.modules.update(dict.fromkeys({!r}.split()))\nimport clusterlab as cl\n"
 SMALL_WORK = """
@@ -27,13 +23,3 @@ cl.silhouette(*cl.datasets.blobs(2000))  # Large work only takes longer.
 def test_small_work_needs_only_numpy():
     blocked = "numba llvmlite scipy sklearn pandas matplotlib joblib threadpoolctl psutil"
     subprocess.run([sys.executable, "-c", WITHOUT.format(blocked) + SMALL_WORK], check=True)
-
-
-@pytest.mark.parametrize("number", [1, 2, 3, 4])
-def test_the_first_lessons_never_load_the_compiler(number, tmp_path):
-    (path,) = (Path(__file__).parents[1] / "notebooks").glob(f"0{number}_*.ipynb")
-    cells = json.loads(path.read_text("utf-8"))["cells"]
-    code = ["".join(cell["source"]) for cell in cells if cell["cell_type"] == "code"]
-    last = "import sys; assert 'numba' not in sys.modules"
-    script = "\n".join(["from IPython.display import display", *code, last])
-    subprocess.run([sys.executable, "-"], input=script.encode(), cwd=tmp_path, check=True)

@@ -64,7 +64,7 @@ def as_points(data: Any, name: str = "X", first_row: int = 0, metric: Any = None
             f"{name} is empty: 0 {missing}(s) (shape={values.shape}) while a minimum of 1 is "
             "required."
         )
-    columns = getattr(data, "columns", range(values.shape[1]))
+    columns = getattr(data, "column_names", getattr(data, "columns", range(values.shape[1])))
 
     def place(row: int, column: int) -> str:
         return f"at row {first_row + row}, column {list(columns)[column]!r}"

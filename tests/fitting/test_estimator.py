@@ -1,10 +1,13 @@
 """What both estimators promise."""
 
+import doctest
 import pickle
 
 import joblib
 import numpy as np
 import pandas as pd
+import polars as pl
+import pyarrow as pa
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
@@ -43,6 +46,36 @@ def test_pipeline_grid_search_pickle_and_names(estimator):
         model.predict(frame[["b", "a"]])
     with pytest.raises(NotFittedError):
         estimator().predict(frame)
+
+
+@both
+@pytest.mark.parametrize("frame", [pl.DataFrame, pa.table])
+def test_other_kinds_of_data_frame(estimator, frame):
+    table = frame({"a": oracles.TEN[:, 0], "b": oracles.TEN[:, 1]})
+    model = estimator(2, random_state=0).fit(table)
+    assert model.feature_names_in_.tolist() == ["a", "b"]
+    assert model.labels_.tolist() == model.predict(table).tolist() == oracles.TEN_LABELS
+    assert model.score(table) == pytest.approx(-model.inertia_)
+    pipeline = make_pipeline(StandardScaler(), estimator(2)).set_output(transform="polars")
+    assert pipeline.fit_transform(table).columns == model.get_feature_names_out().tolist()
+    with pytest.raises(ValueError, match=r"NaN .* row 1, column 'b'"):
+        estimator(1).fit(frame({"a": [1.0, 2.0], "b": [1.0, None]}))
+
+
+@both
+def test_the_example_in_the_docstring(estimator):
+    """Doctest's own search passes over a class whose ``__module__`` is the package."""
+    (example,) = doctest.DocTestFinder(recurse=False).find(estimator)
+    assert doctest.DocTestRunner().run(example) == (0, 2)
+
+
+@both
+@pytest.mark.parametrize("seed", range(4))
+def test_weights_whose_share_of_the_cost_underflows_still_count(estimator, seed):
+    X, weights = 1e-138 * column(1, 2, 3, 7, 9), [1] + [1e-300] * 4
+    model = estimator(4, random_state=seed).fit(X, sample_weight=weights)
+    assert len(set(model.labels_)) == 4
+    assert model.cluster_centers_[model.labels_[0]] == X[0]
 
 
 @both
