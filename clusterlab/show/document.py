@@ -1,50 +1,30 @@
 """One list of headings, sentences, tables and pictures, shown as plain text or as HTML."""
 
 import re
+import sys
 import textwrap
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass
 from html import escape
-from typing import TYPE_CHECKING, TypeAlias
+from typing import TYPE_CHECKING, NamedTuple, TypeAlias
 
 import pandas as pd
 
-from clusterlab.show.page import standalone
+from clusterlab.show.page import source, standalone
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
 LINE_LENGTH = 80
+PAGE_WIDTH = 100  # characters of a table that fit across a printed page
 LONGEST_UNWRAPPED = 20
-_STYLE = """
-.cl-report{max-width:52em;line-height:1.45;overflow-wrap:anywhere}
-.cl-report p{margin:.5em 0}
-.cl-report .cl-pictures{display:flex;flex-wrap:wrap;align-items:start;break-inside:avoid}
-.cl-report h1{font-size:1.5em}.cl-report h2{font-size:1.2em}
-.cl-report .cl-table{overflow-x:auto;overflow-wrap:normal;animation:cl-more linear;
-animation-timeline:scroll(self inline)}
-@keyframes cl-more{0%,90%{box-shadow:inset -1.2em 0 1em -1em #888}}
-.cl-report table{border-collapse:collapse;margin:.6em 0;font-variant-numeric:tabular-nums}
-.cl-report td,.cl-report th{padding:.2em .6em;text-align:right;border-bottom:1px solid #8885}
-.cl-report tr>:first-child{text-align:left}
-.cl-report tbody th{font-weight:normal}
-.cl-report .cl-long{overflow-wrap:anywhere;min-width:9em}
-@media(max-width:500px){.cl-report td,.cl-report th{padding:.2em .3em;font-size:.85em}}
-@media print{
-.cl-report{font-size:10pt}.cl-report h2{break-after:avoid}.cl-report tr{break-inside:avoid}
-.cl-report .cl-table{overflow:visible;overflow-wrap:anywhere}.cl-report .cl-long{min-width:0}
-.cl-report img{zoom:.8}}
-"""
 
 
-@dataclass
-class Heading:
+class Heading(NamedTuple):
     text: str
     level: int = 2
 
 
-@dataclass
-class Picture:
+class Picture(NamedTuple):
     """A figure that is drawn only when shown, so that printing never loads matplotlib."""
 
     draw: Callable[[], "Figure"]
@@ -62,6 +42,11 @@ class Document:
 
     def __repr__(self) -> str:
         return "".join(map(_text, self._blocks())).strip()
+
+    def __str__(self) -> str:
+        """The text in characters that ``print`` can write: a Windows pipe has few."""
+        encoding = getattr(sys.stdout, "encoding", None) or "utf-8"
+        return repr(self).replace("−", "-").encode(encoding, "backslashreplace").decode(encoding)
 
     def _repr_html_(self) -> str:
         return _fragment(self._blocks(), outer_headings=2)
@@ -88,16 +73,27 @@ def _text(block: Block) -> str:
     elif isinstance(block, str):
         text = textwrap.fill(block, LINE_LENGTH, subsequent_indent="  ", break_on_hyphens=False)
     else:
-        table = block.rename_axis(index=None, columns=block.index.name)
-        text = table.to_string(line_width=LINE_LENGTH) + "\n"
+        columns = [_as_text(str(name), cells) for name, cells in block.items()]
+        table = pd.concat(columns, axis=1).rename_axis(index=None, columns=block.index.name)
+        text = re.sub(" +\n", "\n", table.to_string(line_width=LINE_LENGTH) + "\n")
     return re.sub(r"[\x00-\x09\x0b-\x1f\x7f-\x9f]", "?", text) + "\n"  # a terminal would obey these
+
+
+def _as_text(name: str, cells: pd.Series) -> pd.Series:
+    """Pad words on the right, as pandas would set them flush right like numbers."""
+    width = max(len(str(text)) for text in (name, *cells)) if _is_words(cells) else 0
+    return cells.map(lambda text: str(text).ljust(width)).rename(name.ljust(width))
+
+
+def _is_words(cells: pd.Series) -> bool:
+    return 2 * sum(bool(re.match(r"\W*\d", str(text))) for text in cells) < len(cells)
 
 
 def _fragment(blocks: list[Block], outer_headings: int) -> str:
     body = "\n".join(_html(block, outer_headings) for block in blocks)
     # The classes keep MathJax from reading the text between two dollar signs as a formula.
     classes = "cl-report tex2jax_ignore mathjax_ignore"
-    return f'<style>{_STYLE}</style><div class="{classes}">\n{body}\n</div>'
+    return f'<style>{source("document.css")}</style><div class="{classes}">\n{body}\n</div>'
 
 
 def _html(block: Block, outer_headings: int) -> str:
@@ -116,35 +112,33 @@ def _html(block: Block, outer_headings: int) -> str:
 
 def _page_wide_parts(table: pd.DataFrame) -> Iterator[pd.DataFrame]:
     """Split a table by columns into parts that each fit across a printed page."""
-
-    def width(*texts: object) -> int:
-        return 2 + min(LONGEST_UNWRAPPED, max(len(str(text)) for text in texts))
-
-    room = LINE_LENGTH + 20 - width(table.index.name, *table.index)
-    start, taken = 0, 0
-    for place, (name, cells) in enumerate(table.items()):
-        if taken + width(name, *cells) > room:
+    columns = [(table.index.name, table.index), *table.items()]
+    longest = (max(len(str(text)) for text in (name, *cells)) for name, cells in columns)
+    first, *widths = (2 + min(LONGEST_UNWRAPPED, length) for length in longest)
+    start = 0
+    for place in range(len(widths)):
+        if first + sum(widths[start : place + 1]) > PAGE_WIDTH:
             yield table.iloc[:, start:place]
-            start, taken = place, 0
-        taken += width(name, *cells)
+            start = place
     yield table.iloc[:, start:]
 
 
 def _table(table: pd.DataFrame) -> str:
-    def cell(tag: str, text: object, attributes: str = "") -> str:
-        attributes += ' class="cl-long"' * (len(str(text)) > LONGEST_UNWRAPPED)
-        return f"<{tag}{attributes}>{_literal(text)}</{tag}>"
+    def row(tag: str, name: object, *texts: object) -> str:
+        cells = (_cell(text, tag, is_words) for text, is_words in zip(texts, words, strict=True))
+        return f"<tr>{_cell(name, 'th', True)}{''.join(cells)}</tr>"
 
-    head = "".join(cell("th", name) for name in (table.index.name, *table.columns))
-    rows = "".join(
-        "<tr>" + cell("th", name, ' scope="row"') + "".join(cell("td", t) for t in texts) + "</tr>"
-        for name, *texts in table.itertuples()
-    )
+    words = [_is_words(cells) for _, cells in table.items()]
+    head = row("th", table.index.name, *table.columns)
+    body = "".join(row("td", *texts) for texts in table.itertuples())
     # A table that scrolls must be reachable by keyboard.
-    return (
-        f'<div class="cl-table" tabindex="0"><table><thead><tr>{head}</tr></thead>'
-        f"<tbody>{rows}</tbody></table></div>"
-    )
+    return f'<div class="cl-table" tabindex="0"><table><thead>{head}</thead>{body}</table></div>'
+
+
+def _cell(text: object, tag: str, is_words: bool) -> str:
+    classes = "cl-words " * is_words + "cl-long" * (len(str(text)) > LONGEST_UNWRAPPED)
+    attributes = f' class="{classes.strip()}"' if classes else ""
+    return f"<{tag}{attributes}>{_literal(text)}</{tag}>"
 
 
 def _literal(text: object) -> str:

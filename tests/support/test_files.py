@@ -1,4 +1,5 @@
 import os
+from unittest.mock import Mock
 
 import pytest
 
@@ -22,7 +23,8 @@ def test_a_failed_write_leaves_the_old_file_and_no_draft(tmp_path):
 
 
 def test_the_home_folder_is_expanded(tmp_path, monkeypatch):
-    monkeypatch.setenv("HOME", str(tmp_path))
+    for name in ("HOME", "USERPROFILE"):
+        monkeypatch.setenv(name, str(tmp_path))
     assert write_atomically("~/run.html", new) == tmp_path / "run.html"
     assert (tmp_path / "run.html").read_text() == "new"
 
@@ -52,3 +54,13 @@ def test_what_cannot_be_written_is_named(tmp_path, monkeypatch):
     with pytest.raises(PermissionError, match=r"locked\.csv is read-only"):
         write_atomically(locked, new)
     assert locked.read_text() == "old"
+
+
+@pytest.mark.parametrize(("platform", "mode"), [("win32", 0o777), ("linux", 0o700)])
+def test_a_draft_is_private_unless_it_would_stay_so(tmp_path, monkeypatch, platform, mode):
+    """Windows turns 0o700, and no other mode, into an access list that a moved file keeps."""
+    mkdir = Mock(wraps=os.mkdir)
+    monkeypatch.setattr(os, "mkdir", mkdir)
+    monkeypatch.setattr("clusterlab.support.files.sys", Mock(platform=platform))
+    assert write_atomically(tmp_path / "a.csv", new).read_text() == "new"
+    assert mkdir.call_args.args[1] == mode

@@ -151,7 +151,7 @@ class Layout:
         is_full = _filled(row) >= self.full - 1
         return not _is_comment(row) and (not self.numeric or (is_full and (counts_up or named)))
 
-    def _merit_as_header(self, number: int) -> tuple[bool, int, bool, bool]:
+    def _merit_as_header(self, number: int) -> tuple[int, ...]:
         """Units repeat or leave gaps. A title has spaces after its commas, or a gap below."""
         row = self.rows[number - 1]
         names = {text for place, text, is_numeric in self._cells(row) if place and not is_numeric}
@@ -161,5 +161,6 @@ class Layout:
             not _is_comment(row),
             names_that_fit,
             not is_sentence,
+            _filled(row),
             not is_blank(self.rows[number]),
         )

@@ -118,9 +118,10 @@ def _label_column(table: Table, source: InputFile, labels: pd.Series) -> np.ndar
 
 def _file_rows(rows: list, column: np.ndarray, width: int) -> Iterator[list]:
     """Yield every row of a file, with its new cell after ``width`` columns if it has one."""
+    longest = max(len(row) for row, cell in zip(rows, column, strict=True) if cell is not None)
     for row, cell in zip(rows, column, strict=True):
-        padding = [None] * (width - len(row))
-        yield list(row) if cell is None else [*row[:width], *padding, cell, *row[width:]]
+        full = [*row, *[None] * (longest - len(row))]
+        yield list(row) if cell is None else [*full[:width], cell, *full[width:]]
 
 
 def _frame_rows(frame: pd.DataFrame, labels: pd.Series) -> Iterator[list]:

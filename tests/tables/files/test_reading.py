@@ -325,3 +325,51 @@ def test_workbooks(tmp_path, write):
         numbers(path, sheet="winter")
     with pytest.raises(ValueError, match=r"not an \.xlsx file"):
         numbers(write(CLEAN, "c.xlsx"))
+
+
+@pytest.mark.parametrize("index", [True, False])
+@pytest.mark.parametrize("names", [["bill length", "body mass in g"], ["bill length", "mass"]])
+def test_aligned_names_with_spaces_may_stand_one_space_apart(write, names, index):
+    lines = [f"  {names[0]} {names[1]}"]
+    for row, cells in enumerate([("39.1", "3750"), ("4.5", "380"), ("40.3", "3250")]):
+        lines.append(f"{row} {cells[0]:>{len(names[0])}} {cells[1]:>{len(names[1])}}")
+    path = write("\n".join(line if index else line[2:] for line in lines))
+    assert read_table(path).names == ["column 1"] * index + names
+
+
+def test_aligned_names_that_could_split_in_several_ways_are_refused(write):
+    rows = ["39.1        3750", "4.5         380", "40.3        3250"]
+    with pytest.raises(ValueError, match=r"row 1 .* where each name ends"):
+        read_table(write("\n".join(["bill length body mass", *rows])))
+    path = write("\n".join(["bill size   body mass", *rows]))
+    assert read_table(path).names == ["bill size", "body mass"]
+
+
+def test_polars_and_arrow_tables_are_read(monkeypatch):
+    polars, pyarrow = pytest.importorskip("polars"), pytest.importorskip("pyarrow")
+    columns = {"id": [2**60 + 1, None, 3], "x": [1.5, None, 4.0], "who": ["a", "b", None]}
+
+    def check(table):
+        assert (table.names, table.cells["id"][0]) == (list(columns), 2**60 + 1)
+        np.testing.assert_equal(to_numbers(table.cells["x"], ".", ())[0], [1.5, np.nan, 4])
+
+    def lacks_pyarrow(*_, **options):
+        raise ModuleNotFoundError("pyarrow")
+
+    check(read_table(polars.DataFrame(columns)))
+    check(read_table(pyarrow.table(columns)))
+    monkeypatch.setattr(polars.DataFrame, "to_pandas", lacks_pyarrow)
+    check(read_table(polars.DataFrame(columns)))
+    with pytest.raises(TypeError, match=r"not polars\..*LazyFrame"):
+        read_table(polars.LazyFrame(columns))
+
+
+@pytest.mark.parametrize("name", ["x.parquet", "114.dta", "118.dta"])
+def test_other_formats_are_sent_to_pandas(tmp_path, penguins, name):
+    if name.endswith(".dta"):
+        penguins.to_stata(tmp_path / name, version=int(name[:3]))
+    else:
+        pytest.importorskip("pyarrow")
+        penguins.to_parquet(tmp_path / name)
+    with pytest.raises(ValueError, match=r"Read it with pandas.*pass the DataFrame"):
+        read_table(tmp_path / name)

@@ -1,5 +1,6 @@
 import csv
 import os
+from decimal import Decimal
 from pathlib import Path
 
 import numpy as np
@@ -177,3 +178,24 @@ def test_text_that_no_sheet_can_hold_is_refused_by_row(tmp_path, text, why):
     with pytest.raises(ValueError, match=f"row 3.*{why}"):
         save(pd.DataFrame({"text": ["fine", text]}), tmp_path / "out.xlsx")
     assert not list(tmp_path.iterdir())
+
+
+@pytest.mark.parametrize("code", ["1.10", "555 123 456", "1234-", "(12)", "007", "1e5"])
+def test_a_column_that_was_not_used_keeps_its_codes(write, tmp_path, code):
+    path = write(f"code,year,x\n{code},2008,1.50\n2.1,2009,2.5\n31,NA,4.0\n")
+    assert sheet_rows(save(path, tmp_path / "out.xlsx", measured=["x"]))[1:] == [
+        (code, 2008, 1.5, 0),
+        ("2.1", 2009, 2.5, 1),
+        ("31", "NA", 4, 2),
+    ]
+
+
+@pytest.mark.parametrize("narrow", ["float32", "Float32", "float32[pyarrow]"])
+def test_decimals_and_float32_are_saved_as_the_numbers_that_they_show(tmp_path, narrow):
+    long = Decimal("0.12345678901234567890")
+    frame = pd.DataFrame({"price": [Decimal("19.90"), long], "x": pd.array([20.35, None], narrow)})
+    assert sheet_rows(save(frame, tmp_path / "a.xlsx"))[1:] == [
+        (19.9, 20.35, 0),
+        (str(long), None, 1),
+    ]
+    assert csv_rows(save(frame, tmp_path / "a.csv"))[1] == ["19.90", "20.35", "0"]

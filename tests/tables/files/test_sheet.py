@@ -213,3 +213,19 @@ def test_a_signed_workbook_and_a_query_table_are_refused(path):
     rewrite(path, lambda name, xml: xml.replace("</Rel", link) if name == "_rels/.rels" else xml)
     with pytest.raises(ValueError, match="digital signature"):
         save(path)
+
+
+def test_a_line_break_in_a_name_is_read_as_one(path):
+    with workbook(path) as (_, sheet):
+        sheet.write_row("A1", ["body\r\nmass", "Q_x0020_1"])
+    assert b"_x000D_" in parts(path)["xl/sharedStrings.xml"]
+    assert read_table(path).names == ["body mass", "Q_x0020_1"]
+    assert pd.read_csv(save(path, "out.csv")).columns[0] == "body\r\nmass"
+
+
+def test_parts_in_utf_16_are_read_and_stay_so(path):
+    with workbook(path) as (_, sheet):
+        sheet.add_table("A1:B31", {"columns": [{"header": "x"}, {"header": "y"}]})
+    rewrite(path, lambda _, xml: xml.replace('"UTF-8"', '"UTF-16"').encode("utf-16"))
+    assert column(saved := save(path), "C") == LABELS
+    assert 'encoding="UTF-16"' in parts(saved)[SHEET].decode("utf-16")
