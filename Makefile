@@ -1,5 +1,6 @@
 # Every target sets up what it needs from uv.lock. Only Python 3.11+ and make are assumed.
-# `make test PYTHON=python3.13` chooses the interpreter; ARGS goes to the command that a target runs.
+# uv finds a Python that pyproject.toml allows, unless `make test PYTHON=python3.13` names one.
+# ARGS goes to the command that a target runs.
 
 UV_VERSION := 0.14.0
 UV := .uv/$(UV_VERSION)/bin/uv
@@ -25,8 +26,9 @@ lab: $(UV) ## Open your own copy of the course in JupyterLab
 	$(SYNC) --no-dev
 	$(BIN)/clusterlab $(ARGS)
 
+# A file stays in one process, since a notebook has one kernel.
 test: setup ## Test the library, the notebooks, the site and the installation
-	$(BIN)/python -m pytest $(ARGS)
+	$(BIN)/python -m pytest --numprocesses=auto --dist=loadfile $(ARGS)
 
 lint: setup ## Check the lock file, style, types and imports
 	$(UV) lock --check

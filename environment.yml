@@ -4,7 +4,7 @@ channels:
   - conda-forge
   - nodefaults
 dependencies:
-  - python>=3.11
+  - python>=3.11,<3.15
   - anywidget>=0.11
   - chardet>=7.4
   - contourpy>=1.3

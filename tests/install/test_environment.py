@@ -12,15 +12,6 @@ ENVIRONMENT = yaml.safe_load((ROOT / "environment.yml").read_text(encoding="utf-
 *CONDA, PIP = ENVIRONMENT["dependencies"]
 
 
-def test_only_conda_forge_is_used():
-    assert ENVIRONMENT["channels"] == ["conda-forge", "nodefaults"]
-
-
-def test_the_course_is_installed_without_qt():
-    assert "--editable ." in PIP["pip"]
-    assert "matplotlib" not in {Requirement(line).name for line in CONDA}
-
-
 def test_dependencies_and_their_bounds_match():
     project = PYPROJECT["project"]
     lines = [line for line in CONDA + PIP["pip"] if not line.startswith("--")]

@@ -64,5 +64,6 @@ class Stopping:
             print("No label changed: strict convergence.")
         elif self.verbose and shift <= self.tolerance:
             print(f"The center shift {shift} is within tolerance {self.tolerance}.")
-        iterations = min(run.iterations + run.converged, self.max_iter)
-        return Descent(*run[:2], iterations, run.converged or shift <= self.tolerance)
+        if shift <= self.tolerance:
+            return run._replace(converged=True)
+        return run._replace(iterations=min(run.iterations + run.converged, self.max_iter))
