@@ -1,7 +1,7 @@
 """The gap statistic: how much lower the data's SSE is than that of data with no clusters.
 
 Tibshirani's reference, a uniform box, has none of the data's skew. These references keep each
-column's spread and skew and the correlations between columns, and lose only the valleys.
+column's spread and skew and the correlations between columns, but have one peak in each column.
 """
 
 from collections.abc import Iterator, Sequence
@@ -21,7 +21,7 @@ from clusterlab.support.rows import count_distinct
 LEAST_GAP = 0.05  # an SSE about 5% below the references'; their own misfit stays under this
 ERRORS, ERRORS_AT_VALLEY = 3.5, 2.0  # standard errors by which the gap must exceed 0
 DEEP_VALLEY = 3.0
-COARSE = 12  # a column with no more values than this has valleys between the values themselves
+COARSE = 12  # among so few values, a valley may only be the space between two categories
 BATCH, MOST_REFERENCES = 5, 60
 
 
@@ -33,13 +33,9 @@ def gaps(X: np.ndarray, valleys: pd.Series, categories: Sequence[slice]) -> pd.D
     """
     rng = np.random.default_rng(0)  # The same references at every seed, and so the same verdict.
     X = X[rng.permutation(len(X))[:QUICK_ROWS]] if len(X) > QUICK_ROWS else X
-    method, ks, source = (
-        Method("kmeans", "euclidean", rng),
-        valleys.index,
-        references(X, categories, rng),
-    )
+    method, ks = Method("kmeans", "euclidean", rng), valleys.index
+    source = references(X, categories, rng)
     floor = 1e-9 * X.var(axis=0).sum() or 1.0  # A perfect fit costs 0, which has no logarithm.
-
     errors = np.where(valleys >= CHANCE, ERRORS_AT_VALLEY, ERRORS)
     beyond_chance = (valleys >= DEEP_VALLEY) & all(len(np.unique(x)) > COARSE for x in X.T)
 
@@ -62,11 +58,8 @@ def gaps(X: np.ndarray, valleys: pd.Series, categories: Sequence[slice]) -> pd.D
         error = np.sqrt(variance.rolling(3, min_periods=1, center=True).mean())
         needed = np.maximum(errors * error, LEAST_GAP).mask(beyond_chance, 0)
         margin, doubt = gap - needed, 6 * error / np.sqrt(len(expected))
-        if (
-            (margin > doubt).any()
-            or (margin < -doubt / 2).all()
-            or len(expected) >= MOST_REFERENCES
-        ):
+        settled = (margin > doubt).any() or (margin < -doubt / 2).all()
+        if settled or len(expected) >= MOST_REFERENCES:
             return pd.DataFrame({"gap": gap, "gap_error": error, "gap_needed": needed})
 
 
@@ -88,11 +81,9 @@ def references(
         reference = X.copy()
         ranks = ndtr(rng.standard_normal((n, len(mixing))) @ mixing) * (n - 1)
         for j, step, shape, rank in zip(numbers, steps, shapes, ranks.T, strict=True):
-            column, low = np.interp(rank, np.arange(n), shape), X[:, j].min()
             # Ratings and counts are lumpy, so the reference must lie on the same grid.
-            column = np.round((column - low) / step)
-            spread = column.std()
-            reference[:, j] = column * (X[:, j].std() / spread if spread else 0)
+            column = np.round((np.interp(rank, np.arange(n), shape) - X[:, j].min()) / step)
+            reference[:, j] = column * X[:, j].std() / (column.std() or np.inf)
         for block in categories:
             reference[:, block] = X[rng.permutation(n), block]
         yield reference
@@ -106,4 +97,4 @@ def _one_peak(column: np.ndarray, step: float, rng: np.random.Generator) -> np.n
     peak = int(np.argmin(values[window:] - values[:-window])) + window // 2
     spaces[: peak + 1] = isotonic_regression(spaces[: peak + 1], increasing=False).x
     spaces[peak:] = isotonic_regression(spaces[peak:]).x
-    return values[0] + np.concatenate([[0], np.cumsum(spaces)])
+    return np.r_[values[0], spaces].cumsum()

@@ -11,9 +11,10 @@ from scipy.linalg import eigh
 from sklearn.metrics import adjusted_rand_score
 
 from clusterlab.choosing import rule
-from clusterlab.choosing.choice import LEAST_SILHOUETTE, KChoice
+from clusterlab.choosing.choice import KChoice
 from clusterlab.choosing.fitting import QUICK_ROWS, SAMPLE_ROWS, Method
 from clusterlab.choosing.gap import gaps
+from clusterlab.choosing.valleys import valley, without_steps
 from clusterlab.distances import distance_table
 from clusterlab.scores import silhouette_and_q
 from clusterlab.support.checks import as_generator, as_points, check_choice
@@ -33,10 +34,7 @@ def choose_k(
     metric: Any = None,
     random_state: int | None = 0,
 ) -> KChoice:
-    """Choose the number of clusters, and say whether there are clusters at all.
-
-    The choice is the sharpest elbow in the log cost. The largest K with valleys between all its
-    clusters replaces it if that K is larger, or if the elbow cuts through a ridge of points.
+    """Choose K by its elbow and its valleys, and say whether there are clusters at all.
 
     Parameters
     ----------
@@ -53,20 +51,6 @@ def choose_k(
     random_state
         The seed. Above 5,000 rows (2,000 for K-medoids) it also draws the one sample on which
         every K is judged.
-
-    Returns
-    -------
-    KChoice
-        The scores, the ranking and a verdict in words.
-
-    Examples
-    --------
-    >>> import clusterlab as cl
-    >>> from sklearn.datasets import make_blobs
-    >>> X, _ = make_blobs(150, centers=[[0, 0], [9, 0], [0, 9]], random_state=0)
-    >>> choice = cl.choose_k(X)
-    >>> choice.k, choice.verdict
-    (3, 'clear')
     """
     if check_choice(method, "method", ("auto", *SAMPLE_ROWS)) == "auto":
         method = "kmeans" if metric is None else "kmedoids"
@@ -81,16 +65,14 @@ def choose_k(
             'X looks like a matrix of distances. Pass metric="precomputed", or name another '
             "metric to treat its columns as features."
         )
-    way = Method(
-        method, metric or ("euclidean" if method == "kmeans" else "manhattan"), random_state
-    )
+    metric = metric or ("euclidean" if method == "kmeans" else "manhattan")
+    way = Method(method, metric, random_state)
     rows = sample_rows(len(X), way)
     return replace(sweep(way.subset(X, rows), k, way), rows=rows, n_rows=len(X))
 
 
 def _looks_like_distances(X: np.ndarray) -> bool:
-    rounding = 1e-5 * X.max()
-    return bool(X.min() >= 0 and X.diagonal().max() < rounding and np.allclose(X, X.T))
+    return bool(X.min() >= 0 and X.diagonal().max() < 1e-5 * X.max() and np.allclose(X, X.T))
 
 
 def sample_rows(n: int, method: Method) -> np.ndarray:
@@ -104,8 +86,8 @@ def sweep(
 ) -> KChoice:
     """Judge K on all of X. Each slice in ``categories`` codes one category column."""
     rng, points = as_generator(method.random_state), _coordinates(X, method)
-    distinct = count_distinct(X, len(X))
-    ks, most = _candidates(k, points, distinct, rng), rule.most_clusters(len(X), distinct)
+    distinct, smooth = count_distinct(X, len(X)), without_steps(points)
+    ks = _candidates(k, smooth, distinct, rng)
     fit = cache(partial(method.fit, X))
     scores: dict[int, dict[str, float]] = {}
     with Progress("Choosing K", 2 * len(ks)) as progress:
@@ -114,28 +96,21 @@ def sweep(
             costs = [fit(min(count + step, distinct)).inertia_ for step in (-1, 0, 1)]
             labels = fit(count).labels_
             silhouette, q = silhouette_and_q(X, labels, method.metric)
+            refits = [refit_on_part(X, fit(count), method, rng) for _ in range(RESAMPLES)]
+            agreements = [adjusted_rand_score(labels[rows], found) for rows, found in refits]
             scores[count] = {
                 "sse" if method.name == "kmeans" else "cost": costs[1],
                 "elbow": rule.elbow(*np.maximum(costs, 1e-9 * costs[0] or 1e-300)),
-                "valley": rule.valley(points, labels),
+                "valley": valley(smooth, labels),
                 "silhouette": silhouette,
                 "q": q,
-                "stability": _stability(X, fit(count), method, rng),
+                "stability": float(np.mean(agreements)),
             }
-            # While the silhouette is still rising, the range may be too short.
-            best = max(scores, key=lambda tried: scores[tried]["silhouette"])
-            rising = best >= count - 1 and scores[best]["silhouette"] >= LEAST_SILHOUETTE
-            if rising and ks[-1] == count < most and not _are_several(k):
-                ks.append(count + 1)
             progress.advance()
         table = pd.DataFrame.from_dict(scores, orient="index").rename_axis("K")
         table = table.join(gaps(points, table["valley"], categories))
     chosen = int(k) if isinstance(k, int | np.integer) else rule.rank(table)[0]
     return KChoice(chosen, table, {count: fit(count) for count in ks}, np.arange(len(X)), len(X))
-
-
-def _are_several(k: Any) -> bool:
-    return isinstance(k, Iterable) and not isinstance(k, str)
 
 
 def _coordinates(X: np.ndarray, method: Method) -> np.ndarray:
@@ -151,11 +126,11 @@ def _coordinates(X: np.ndarray, method: Method) -> np.ndarray:
 
 
 def _candidates(k: Any, points: np.ndarray, distinct: int, rng: np.random.Generator) -> list[int]:
-    n = len(points)
+    n, several = len(points), isinstance(k, Iterable) and not isinstance(k, str)
     most = min(distinct, n - 1)
     if most < 2:
         raise ValueError(f"Cannot cluster {n} row(s), {distinct} distinct: it takes 3, 2 distinct.")
-    asked = list(k) if _are_several(k) else [2 if k is None else k]
+    asked = list(k) if several else [2 if k is None else k]
     if not asked or not all(
         isinstance(count, int | np.integer) and 2 <= count <= most for count in asked
     ):
@@ -163,25 +138,22 @@ def _candidates(k: Any, points: np.ndarray, distinct: int, rng: np.random.Genera
             f"k must be a whole number from 2 to {most}, or several, not {k!r}: "
             f"K is judged on {n:,} rows, {distinct:,} of them distinct."
         )
-    if not _are_several(k):
+    if not several:
         asked += range(2, rule.largest_candidate(points, distinct, rng) + 1)
     return sorted(set(map(int, asked)))
 
 
-def _stability(X: np.ndarray, model: Any, method: Method, rng: np.random.Generator) -> float:
-    """The model's mean adjusted Rand index against refits on two thirds of the rows."""
-    method, agreement = replace(method, random_state=rng), []
-    for _ in range(RESAMPLES):
-        rows = np.sort(rng.choice(len(X), min(-(-2 * len(X) // 3), QUICK_ROWS), replace=False))
-        if method.name == "kmedoids":
-            rows = np.union1d(rows, model.medoid_indices_)
-            start = np.searchsorted(rows, model.medoid_indices_)
-        else:
-            start = model.cluster_centers_
-        part = method.subset(X, rows)
-        k = count_distinct(part, len(start))
-        refit, kept = method.quick_fit(part, k), method.quick_fit(part, k, start[:k])
-        if refit.inertia_ > STUCK * kept.inertia_:  # An unlucky start says nothing about the data.
-            refit = kept
-        agreement.append(adjusted_rand_score(model.labels_[rows], refit.labels_))
-    return float(np.mean(agreement))
+def refit_on_part(
+    X: np.ndarray, model: Any, method: Method, rng: np.random.Generator
+) -> tuple[np.ndarray, np.ndarray]:
+    """Cluster a random two thirds of the rows afresh, and return those rows and their labels."""
+    method, start = replace(method, random_state=rng), model.cluster_centers_
+    rows = np.sort(rng.choice(len(X), min(-(-2 * len(X) // 3), QUICK_ROWS), replace=False))
+    if method.name == "kmedoids":
+        rows = np.union1d(rows, model.medoid_indices_)
+        start = np.searchsorted(rows, model.medoid_indices_)
+    part = method.subset(X, rows)
+    k = count_distinct(part, len(start))
+    refit, kept = method.quick_fit(part, k), method.quick_fit(part, k, start[:k])
+    # An unlucky start says nothing about the data.
+    return rows, (kept if refit.inertia_ > STUCK * kept.inertia_ else refit).labels_

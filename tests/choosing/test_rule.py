@@ -11,35 +11,30 @@ def test_the_elbow_compares_two_falls_in_log_cost():
     assert np.isfinite(rule.elbow(800, 100, 100))
 
 
-def test_the_valley_by_hand():
-    # The means are 0 and 8, so the bins are (−2, 2), (2, 6) and (6, 10): 20, 2 and 30 points.
-    left, right = [-3, 3, *[0] * 20], [5, 11, *[8] * 30]
-    X, labels = np.array([*left, *right], float)[:, None], np.repeat([0, 1], [22, 32])
-    assert rule.valley(X, labels) == pytest.approx((20 - 2) / np.sqrt(20 + 2))
-
-
-def test_a_cut_through_one_bell_is_a_ridge():
-    X = np.random.default_rng(0).normal(size=(2000, 2))
-    assert rule.valley(X, (X[:, 0] > 0).astype(int)) < -rule.CHANCE
-
-
-def test_many_columns_dig_no_valley():
-    X = np.random.default_rng(0).normal(size=(60, 2000))
-    assert rule.valley(X, np.arange(60) % 2) < 0
-
-
 @pytest.mark.parametrize(
-    ("valleys", "ranking"),
+    ("valleys", "gap", "ranking"),
     [
-        ([5, -1, 0], [3, 4, 2]),
-        ([5, -3, 0], [2, 3, 4]),
-        ([1, -3, 0], [3, 4, 2]),
-        ([5, 5, 2], [4, 3, 2]),
+        ([5, 1, 0, 0], 1, [3, 5, 4, 2]),
+        ([5, -0.1, 0, 0], 1, [2, 3, 5, 4]),
+        ([1, -3, 0, 0], 1, [3, 5, 4, 2]),
+        ([5, 5, 2, 0], 1, [4, 3, 5, 2]),
+        ([0, 0, 0, 5], 1, [5, 3, 4, 2]),
+        ([0, 0, 0, 5], 0, [3, 5, 4, 2]),
     ],
 )
-def test_valleys_displace_an_elbow_on_a_ridge_or_a_coarser_one(valleys, ranking):
-    table = pd.DataFrame({"elbow": [1.1, 2.2, 1.5], "valley": valleys}, [2, 3, 4])
-    assert rule.rank(table) == ranking
+def test_valleys_displace_an_elbow_on_a_ridge_or_a_coarser_one(valleys, gap, ranking):
+    scores = {"elbow": [0.9, 2.2, 1.5, 2], "valley": valleys, "gap": gap, "gap_needed": 0.1}
+    assert rule.rank(pd.DataFrame(scores, [2, 3, 4, 5])) == ranking
+
+
+def test_a_valley_with_no_elbow_does_not_split_clear_clusters():
+    scores = {"elbow": [6, 0.9], "valley": [9, 2.1], "gap": 1, "gap_needed": 0.1}
+    assert rule.rank(pd.DataFrame(scores, [2, 3])) == [2, 3]
+
+
+def test_without_clusters_the_smallest_of_large_candidates_is_taken():
+    scores = {"elbow": [1, 2], "valley": 0, "gap": 0, "gap_needed": 0.1}
+    assert rule.rank(pd.DataFrame(scores, [7, 8])) == [7, 8]
 
 
 def test_the_range_grows_only_for_data_that_needs_it():
