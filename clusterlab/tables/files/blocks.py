@@ -5,10 +5,11 @@ Its neighbour is part of it too if both span the same rows, or lie in one Excel 
 """
 
 from collections import defaultdict
-from collections.abc import Collection
 from itertools import pairwise, takewhile
 from statistics import median_high, median_low
 from typing import NamedTuple
+
+from openpyxl.utils import get_column_letter as letters
 
 from clusterlab.tables.files.layout import HEAD, Row
 
@@ -35,34 +36,25 @@ class Area(NamedTuple):
         return f"{letters(self.left)}{self.top}:{letters(self.right)}{self.bottom}"
 
 
-def letters(column: int) -> str:
-    """Return a column's name: A for 1, AA for 27."""
-    from openpyxl.utils import get_column_letter
-
-    return get_column_letter(column)
-
-
 def find_blocks(
-    rows: list[Row], tables: Collection[Area] = (), filters: Collection[Area] = ()
+    rows: list[Row], tables: list[Area], filters: list[Area], is_sheet: bool
 ) -> tuple[list[Area], list[Area]]:
     """Return the blocks that make up the table, from the left, and all the others."""
-    width, filled = max(map(len, rows), default=0), _filled_rows(rows[:HEAD])
-    # Saved labels may have filled the gap to the next block.
-    ends = {column for column, at in filled.items() if rows[at[0] - 1][column - 1] == "cluster"}
-    if not tables and ends <= {width} and len(filled) == width:
+    width = max(map(len, rows))
+    if not is_sheet and len(_filled_rows(rows[:HEAD])) == width:  # spares a long file a second pass
         return [Area(1, 1, width, len(rows))], []
     filled = _filled_rows(rows)
+    ends = {edge for gap in range(1, width + 1) if not filled[gap] for edge in (gap - 1, gap)}
+    if is_sheet:  # saved labels may have filled the gap to the next block
+        ends |= {c for c, at in filled.items() if at and rows[at[0] - 1][c - 1] == "cluster"}
     for table in tables:
         if 2 * (table.bottom - table.top + 1) > len(filled[table.left]):  # not above a longer one
             ends |= {table.left - 1, table.right}
-    ends |= {edge for gap in range(width + 1) if not filled[gap] for edge in (gap - 1, gap)}
     blocks = []
-    for before, right in pairwise(sorted({*ends, width} - {-1})):
+    for before, right in pairwise(sorted({0, *ends, width})):
         if all(columns := [filled[column] for column in range(before + 1, right + 1)]):
             top, bottom = min(at[0] for at in columns), max(at[-1] for at in columns)
             blocks.append(Area(before + 1, top, right, bottom))
-    if not blocks:
-        return [Area(1, 1, width, len(rows))], []
     main = max(blocks, key=lambda block: sum(min(len(filled[c]), COUNTED) for c in block.columns))
     # Medians, as titles and notes lengthen only a few columns.
     top = median_high(filled[column][0] for column in main.columns)

@@ -8,7 +8,7 @@ the rows at either end that have nothing unlike. The header is the fullest row o
 
 import re
 from collections import Counter
-from collections.abc import Collection
+from collections.abc import Collection, Iterable
 from itertools import islice, pairwise
 from typing import Any
 
@@ -23,7 +23,7 @@ COMMENT = re.compile(r"\s*#(#|\s+(?!\d+\s*$))")  # but not "#4", "# 4" or a colu
 _PROSE = (re.compile(r"[^:]+:( |$)"), re.compile(r"\S+ \S+ \S"))  # "Source:", and a sentence
 
 
-def is_blank(row: Row) -> bool:
+def is_blank(row: Iterable) -> bool:
     return not any(map(tidy, row))
 
 

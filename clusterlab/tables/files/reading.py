@@ -12,10 +12,11 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
+from openpyxl.utils import get_column_letter as letters
 
 from clusterlab.show.wording import listing
 from clusterlab.tables.cells import decimal_marks, tidy
-from clusterlab.tables.files.blocks import Area, find_blocks, letters
+from clusterlab.tables.files.blocks import Area, find_blocks
 from clusterlab.tables.files.delimited import TextFile, read_text
 from clusterlab.tables.files.layout import Layout, Row, is_blank
 from clusterlab.tables.files.sheet import Sheet
@@ -91,7 +92,10 @@ def read_table(
     path = Path(table).expanduser().absolute()
     notes: list[str] = []
     file, rows, digest = _read_file(path, sheet, sep, encoding, notes)
-    own, others = find_blocks(rows, *file.stated_areas() if isinstance(file, Sheet) else ())
+    if all(map(is_blank, rows)):
+        raise ValueError(f"{path.name} is empty.")
+    stated = ([*file.tables().values()], file.filters()) if isinstance(file, Sheet) else ([], [])
+    own, others = find_blocks(rows, *stated, is_sheet=isinstance(file, Sheet))
     columns = slice(own[0].left - 1, own[-1].right)
     layout = Layout([row[columns] for row in rows], missing, isinstance(file, TextFile))
     if header is None:
@@ -114,11 +118,6 @@ def read_table(
     width = cells.shape[1]
     area = Area(own[0].left, header or body.start, columns.start + width, body.stop - 1)
     beside = [block for block in others if block.top <= area.bottom and area.top <= block.bottom]
-    if beside:
-        notes.append(
-            f"The table is {area}. Left out, as standing apart from it: {listing(beside)}. If they "
-            "belong to it, delete the empty columns between."
-        )
     if sum(len(block.columns) for block in own) < width:
         notes.append(f"The table is {area}: its rows go on past an empty column.")
     source = InputFile(path, file, rows, header, area, beside, below, {digest})
@@ -210,10 +209,9 @@ def _stack(chosen: list[Row], numbers: list[int], names: Row) -> pd.DataFrame:
             f"The table has {len(chosen):,} rows and reaches column {width:,}; the limit is "
             f"{MAX_CELLS:,} cells."
         )
-    padded = (row if len(row) == width else row + (None,) * (width - len(row)) for row in chosen)
-    cells = np.fromiter(chain.from_iterable(padded), object, len(chosen) * width)
-    cells = cells.reshape(len(chosen), width)
-    while width and is_blank(names[width - 1 : width]) and not any(map(tidy, cells[:, width - 1])):
+    padded = (row + (None,) * (width - len(row)) for row in chosen)
+    cells = np.fromiter(chain.from_iterable(padded), object).reshape(len(chosen), width)
+    while width and is_blank(chain(names[width - 1 : width], cells[:, width - 1])):
         width -= 1
     return pd.DataFrame(cells[:, :width], pd.Index(numbers, int), dtype=object, copy=False)
 
@@ -221,7 +219,7 @@ def _stack(chosen: list[Row], numbers: list[int], names: Row) -> pd.DataFrame:
 def _file_notes(source: InputFile, numbers: list[int]) -> list[str]:
     """Say what was assumed of faulty lines, or what a spreadsheet program shows differently."""
     name, file, area = source.path.name, source.file, source.area
-    found: dict[str, list]
+    found: dict[str, list] = {f"Cells beside the table, {area}, were left out": source.beside}
     if isinstance(file, TextFile):
         short = [number for number in numbers if len(source.rows[number - 1]) < area.right]
         if short and file.sep == " " and not file.aligned:
@@ -230,13 +228,11 @@ def _file_notes(source: InputFile, numbers: list[int]) -> list[str]:
                 "missing. Write NA in its place, and put quotes round names that hold spaces."
             )
         stray = [number for number in file.stray_quotes if area.top < number <= area.bottom]
-        found = {
-            "Rows with fewer cells than the header": short,
-            "Rows with stray quotes, which were read as text": stray,
-        }
+        found["Rows with fewer cells than the header"] = short
+        found["Rows with stray quotes, which were read as text"] = stray
     else:
         rows, columns = file.hidden()
-        found = {
+        found |= {
             "Rows that are hidden or filtered out in the sheet were read like the rest": [
                 number for number in rows if area.top < number <= area.bottom
             ],

@@ -65,8 +65,7 @@ def save_table(
 
 
 def _digest(path: Path) -> bytes:
-    with path.open("rb") as file:
-        return hashlib.file_digest(file, "sha256").digest()
+    return hashlib.sha256(path.read_bytes()).digest()
 
 
 def _write(path: Path, table: Table, labels: pd.Series, measured: Collection[str]) -> None:

@@ -6,19 +6,20 @@ cells are spliced into the XML, and every other byte of every part is copied.
 
 import io
 import json
-import posixpath
 import re
 import zipfile
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
-from urllib.parse import unquote
-from xml.etree import ElementTree
+from xml.etree.ElementTree import fromstring
 from xml.sax.saxutils import escape
 
 import numpy as np
+from openpyxl.packaging.relationship import get_dependents, get_rels_path
+from openpyxl.utils import column_index_from_string, range_boundaries
+from openpyxl.utils import get_column_letter as letters
 
-from clusterlab.tables.files.blocks import Area, letters
+from clusterlab.tables.files.blocks import Area
 
 SHEET_ROWS, SHEET_COLUMNS = 1_048_576, 16_384
 _MACRO_TYPE = "application/vnd.ms-excel.sheet.macroEnabled.main+xml"
@@ -40,7 +41,8 @@ def _tags(names: str) -> re.Pattern[str]:
 
 
 _ROW, _CELL = _elements("row"), _elements("c")
-_RANGE = re.compile(r"""(?<=["'!])(\$?[A-Z]{1,3}[$\d]*:\$?)([A-Z]{1,3})([$\d]*)(?=[,<"'])""")
+_RANGED = "dimension|table|autoFilter|sortState"
+_RANGE = re.compile(r"""(?<=["'!])(\$?[A-Z]{1,3}[$\d]*:\$?)([A-Z]{1,3})([$\d]*)(?![^,"'])""")
 _VALUE = re.compile(r"<(?:\w+:)?(?:[vt](?:\s[^>]*)?(?<!/)>[^<]|f[\s>/])")
 _UNCOMPUTED = re.compile(
     r"(?:</(?:\w+:)?f>|<(?:\w+:)?f\s[^>]*/>)\s*(?:<(?:\w+:)?v\s*(?:/>|></[\w:]+>)\s*)?</(?:\w+:)?c>"
@@ -53,7 +55,7 @@ class Sheet:
     def __init__(self, name: str, data: bytes, title: str) -> None:
         self.name, self.data, self.title = name, data, title
         self.book_part = next(iter(self._linked("", "officeDocument").values()))
-        entries = ElementTree.fromstring(self._read(self.book_part)).findall("{*}sheets/{*}sheet")
+        entries = fromstring(self._read(self.book_part)).findall("{*}sheets/{*}sheet")
         position = [entry.get("name") for entry in entries].index(title)
         link = next(v for key, v in entries[position].items() if key.endswith("}id"))
         self.part = self._linked(self.book_part, "worksheet")[link]
@@ -63,9 +65,13 @@ class Sheet:
     def xml(self) -> str:
         return self._read(self.part)
 
-    def stated_areas(self) -> tuple[list[Area], list[Area]]:
-        """Return the ranges of the Excel tables, and of the sheet's own filter."""
-        return list(self._tables().values()), _areas(self.xml, "autoFilter")
+    def tables(self) -> dict[str, Area]:
+        """Return the range of each Excel table, by the part that defines it."""
+        parts = self._linked(self.part, "table").values()
+        return {part: _areas(self._read(part), "table")[0] for part in parts}
+
+    def filters(self) -> list[Area]:
+        return _areas(self.xml, "autoFilter")
 
     def hidden(self) -> tuple[list[int], list[int]]:
         """Return the numbers of the hidden rows, and of the hidden columns."""
@@ -88,12 +94,12 @@ class Sheet:
         self, path: Path, cells: np.ndarray, header: int, data: Area, beside: list[Area]
     ) -> None:
         """Write the workbook with ``cells``, one for each row or None, next to the ``data``."""
-        parts, tables = self._parts_for(path), self._tables()
+        parts, tables = self._parts_for(path), self.tables()
         own = next((part for part, area in tables.items() if area.meets(data)), None)
         fixed = [*_areas(self.xml, "mergeCell|f"), *tables.values(), *beside]
         column = self._free_column(data, fixed)
         passed = data._replace(left=data.right + 1, right=column)
-        is_filtered = any(area.meets(data) for area in _areas(self.xml, "autoFilter"))
+        is_filtered = any(area.meets(data) for area in self.filters())
         if own:
             name = str(cells[header - 1]) if header else None
             parts[own] = self._extended_table(self._read(own), column, header, name)
@@ -101,20 +107,16 @@ class Sheet:
             if area.meets(passed):
                 whose = "filter" if is_filtered else "table"
                 raise self._refusal(f"its {whose} needs an empty column before the cells at {area}")
-        xml = self._with_cells(cells, header, column)
-        ranges = _tags("dimension|autoFilter|sortState")
-        parts[self.part] = ranges.sub(lambda tag: _widened(tag[0], data, column), xml)
-        parts[self.book_part] = self._with_wider_names(data, column)
+        parts[self.part] = _widened(self._with_cells(cells, header, column), _RANGED, data, column)
+        # The workbook's own part has the print area, and the filter's range again.
+        names = rf"definedName(?=[^>]*_xlnm\.(?:Print_Area|_Filter))(?=[^>]*SheetId=.{self.id}\D)"
+        parts[self.book_part] = _widened(self._read(self.book_part), names, data, column)
         with self._zip() as book, zipfile.ZipFile(path, "w") as copy:
             for info in book.infolist():
                 content = book.read(info)
                 if info.filename in parts:
                     content = parts[info.filename].encode(json.detect_encoding(content))
                 copy.writestr(info, content)
-
-    def _tables(self) -> dict[str, Area]:
-        parts = self._linked(self.part, "table").values()
-        return {part: _areas(self._read(part), "table")[0] for part in parts}
 
     def _parts_for(self, path: Path) -> dict[str, str]:
         """Return the parts that the ending of ``path`` changes, or refuse what it cannot keep."""
@@ -143,7 +145,7 @@ class Sheet:
 
     def _extended_table(self, xml: str, column: int, header: int, name: str | None) -> str:
         """Return the definition of an Excel table with one more column."""
-        table, area = ElementTree.fromstring(xml), _areas(xml, "table")[0]
+        table, area = fromstring(xml), _areas(xml, "table")[0]
         cannot = f"its table {table.get('displayName')!r} cannot take in a new column, as"
         if column != area.right + 1:
             raise self._refusal(f"{cannot} column {letters(area.right + 1)} is hidden or in use")
@@ -155,18 +157,7 @@ class Sheet:
         new = f'tableColumn id="{max(ids) + 1}" name="{name or f"cluster_{column}"}"'
         xml = re.sub(r"</((?:\w+:)?)tableColumns>", rf"<\1{new}/>\g<0>", xml)
         xml = re.sub(r"(tableColumns\s+count=.)\d+", rf"\g<1>{len(ids) + 1}", xml)
-        ranges = _tags("table|autoFilter|sortState")
-        return ranges.sub(lambda tag: _widened(tag[0], area, column), xml)
-
-    def _with_wider_names(self, data: Area, column: int) -> str:
-        """Return the workbook's own part, which has the print area and the filter's range again."""
-
-        def widen(name: re.Match[str]) -> str:
-            kind, sheet = (_attribute(name["attributes"], key) for key in ("name", "localSheetId"))
-            follows = kind in ("_xlnm._FilterDatabase", "_xlnm.Print_Area")
-            return _widened(name[0], data, column) if follows and sheet == self.id else name[0]
-
-        return _elements("definedName").sub(widen, self._read(self.book_part))
+        return _widened(xml, _RANGED, area, column)
 
     def _with_cells(self, cells: np.ndarray, header: int, column: int) -> str:
         """Return the sheet's XML with the new cells in their rows."""
@@ -197,14 +188,9 @@ class Sheet:
 
     def _general_styles(self) -> set[str]:
         """Return the cell styles that show a number as it is."""
-        return {
-            str(place)
-            for part in self._linked(self.book_part, "styles").values()
-            for place, style in enumerate(
-                ElementTree.fromstring(self._read(part)).findall("{*}cellXfs/{*}xf")
-            )
-            if style.get("numFmtId", "0") in ("0", "1")
-        }
+        parts = map(self._read, self._linked(self.book_part, "styles").values())
+        styles = (xf for xml in parts for xf in fromstring(xml).findall("{*}cellXfs/{*}xf"))
+        return {str(n) for n, xf in enumerate(styles) if xf.get("numFmtId", "0") in ("0", "1")}
 
     def _refusal(self, why: str) -> ValueError:
         return ValueError(
@@ -221,17 +207,9 @@ class Sheet:
 
     def _linked(self, part: str, kind: str) -> dict[str, str]:
         """Return the parts of one kind that ``part`` links to, by the links' ids."""
-        folder, name = posixpath.split(part)
-        links = posixpath.join(folder, "_rels", f"{name}.rels")
-        if links not in self._zip().namelist():
-            return {}
-        return {
-            link.attrib["Id"]: posixpath.normpath(
-                posixpath.join("/", folder, unquote(link.attrib["Target"]))
-            ).lstrip("/")
-            for link in ElementTree.fromstring(self._read(links))
-            if link.attrib["Type"].endswith(f"/{kind}")
-        }
+        book, path = self._zip(), get_rels_path(part)
+        links = get_dependents(book, path) if path in book.namelist() else ()
+        return {link.Id: link.Target for link in links if link.Type.endswith(f"/{kind}")}
 
 
 def _attribute(tag: str, name: str) -> Any:
@@ -262,8 +240,6 @@ def _rows(xml: str) -> Iterator[tuple[int, re.Match[str]]]:
 
 def _cells(row: re.Match[str]) -> Iterator[tuple[int, re.Match[str]]]:
     """Yield each cell of a row with its column. One that states none follows the one before."""
-    from openpyxl.utils import column_index_from_string
-
     column = 0
     for cell in _CELL.finditer(row.string, *row.span()):
         name = _attribute(cell["attributes"], "r")
@@ -272,8 +248,6 @@ def _cells(row: re.Match[str]) -> Iterator[tuple[int, re.Match[str]]]:
 
 
 def _area(reference: str) -> Area:
-    from openpyxl.utils import range_boundaries
-
     left, top, right, bottom = range_boundaries(reference)
     return Area(left or 1, top or 1, right or SHEET_COLUMNS, bottom or SHEET_ROWS)
 
@@ -283,12 +257,12 @@ def _areas(xml: str, names: str) -> list[Area]:
     return [_area(ref) for tag in _tags(names).findall(xml) if (ref := _attribute(tag, "ref"))]
 
 
-def _widened(xml: str, data: Area, column: int) -> str:
-    """Stretch to ``column`` each range in ``xml`` that meets the data."""
+def _widened(xml: str, names: str, data: Area, column: int) -> str:
+    """Stretch to ``column`` the ranges that these elements have in the data."""
 
     def widen(found: re.Match[str]) -> str:
         area = _area(found[0])
         is_short = area.meets(data) and area.right < column
         return f"{found[1]}{letters(column)}{found[3]}" if is_short else found[0]
 
-    return _RANGE.sub(widen, xml)
+    return re.sub(rf"{_tags(names).pattern}[^<]*", lambda tag: _RANGE.sub(widen, tag[0]), xml)

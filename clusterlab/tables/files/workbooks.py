@@ -13,6 +13,8 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
+import openpyxl
+from openpyxl.cell import WriteOnlyCell
 
 from clusterlab.support.progress import Progress
 from clusterlab.tables.cells import is_empty, is_number
@@ -27,8 +29,6 @@ _NOT_XML = re.compile(r"[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
 
 def read_workbook(name: str, data: bytes, title: str | None) -> tuple[Sheet, list[Row]]:
     """Return the sheet that holds the table, and its rows of values."""
-    import openpyxl
-
     with _naming_damage(name):
         size = sum(part.file_size for part in zipfile.ZipFile(io.BytesIO(data)).infolist())
     if size > MAX_UNPACKED_BYTES:
@@ -97,9 +97,6 @@ def _unescaped(cell: Any) -> Any:
 
 def write_workbook(path: Path, rows: list[list]) -> None:
     """Write a new workbook of one sheet, in which text stays text."""
-    import openpyxl
-    from openpyxl.cell import WriteOnlyCell
-
     width = max(map(len, rows))
     if len(rows) > SHEET_ROWS or width > SHEET_COLUMNS:
         raise ValueError(
@@ -124,19 +121,13 @@ def _sheet_value(cell: Any, row: int) -> Any:
     """Return what a sheet can hold. It has 15 digits, and no infinity, time zone or year 1899."""
     if is_empty(cell):
         return None
-    if isinstance(cell, np.floating) or (
-        isinstance(cell, Decimal) and len(cell.normalize().as_tuple().digits) <= 15
-    ):
-        cell = float(str(cell))
+    is_short_decimal = isinstance(cell, Decimal) and len(cell.normalize().as_tuple().digits) <= 15
+    cell = float(str(cell)) if is_short_decimal or isinstance(cell, np.floating) else cell
     cell = cell.item() if isinstance(cell, np.number | np.bool_) else cell
     if isinstance(cell, int | float) and abs(cell) < (1e15 if isinstance(cell, int) else np.inf):
         return cell
-    is_local = getattr(cell, "tzinfo", None) is None
-    if (
-        isinstance(cell, date | time | timedelta)
-        and is_local
-        and getattr(cell, "year", 1900) >= 1900
-    ):
+    is_plain = getattr(cell, "tzinfo", None) is None and getattr(cell, "year", 1900) >= 1900
+    if isinstance(cell, date | time | timedelta) and is_plain:
         return cell
     text = str(cell)
     if len(text) > 32_767:

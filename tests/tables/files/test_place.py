@@ -107,7 +107,7 @@ def test_a_block_beside_the_table_is_named_and_kept(
     path = make(tmp_path / name, {corner: [NAMES, *DATA], beside: rows})
     table = read_table(path)
     assert (table.names, list(table.cells[0])) == (NAMES, [row[0] for row in DATA])
-    assert f"apart from it: {named}." in table.notes[-1]
+    assert f"were left out: {named}." in table.notes[-1]
     for target in ("out.csv", "out.xlsx"):
         again = read_table(save(path, target))
         assert again.names == [*NAMES, "cluster"]

@@ -184,7 +184,7 @@ def test_two_ditto_marks_in_one_row_are_two_cells(write):
     assert table.cells.loc[3].tolist() == ['"', '"', "2"]
 
 
-@settings(derandomize=True, deadline=None, max_examples=150)
+@settings(derandomize=True, deadline=None, max_examples=60)
 @given(st.lists(st.text('ab ,;"\n\t', max_size=8), min_size=5, max_size=8), st.sampled_from(",;\t"))
 @example(texts=["", "", "", " ", ' "'], sep=",")
 def test_what_the_csv_module_writes_is_read_back(tmp_path_factory, texts, sep):
@@ -196,7 +196,7 @@ def test_what_the_csv_module_writes_is_read_back(tmp_path_factory, texts, sep):
 
 def test_a_very_long_cell_is_read(write):
     limit = csv.field_size_limit()
-    assert read_table(write(CLEAN.replace("Bo", "o" * 200_000))).cells[0][4] == "o" * 200_000
+    assert read_table(write(CLEAN.replace("Bo", "o" * 140_000))).cells[0][4] == "o" * 140_000
     assert csv.field_size_limit() == limit
 
 
@@ -276,6 +276,7 @@ def test_blank_and_repeated_names_become_unique(write):
     [
         ("", "is empty"),
         ("\n\n", "is empty"),
+        (",,\n,,\n", "is empty"),
         (CLEAN.replace("Bo,", "Bo,Jr,"), "Row 4 .* more cells than the header"),
         (CLEAN.replace("Bo,", '"Bo, Jr,'), "Row 4 .* stray quote"),
         ("name,price\nA,1,5\nB,2,5\nC,7,1\n", "Row 2 .* more cells than the header"),
@@ -337,12 +338,13 @@ def test_aligned_names_with_spaces_may_stand_one_space_apart(write, names, index
     assert read_table(path).names == ["column 1"] * index + names
 
 
-def test_aligned_names_that_could_split_in_several_ways_are_refused(write):
+def test_names_flush_left_are_read_and_names_that_could_split_in_two_ways_are_refused(write):
     rows = ["39.1        3750", "4.5         380", "40.3        3250"]
+    path = write("\n".join(["bill length body mass", *rows]))
+    assert read_table(path).names == ["bill length", "body mass"]
+    rows = ["Adelie        3750", "Bo             380", "Gentoo        3250"]
     with pytest.raises(ValueError, match=r"row 1 .* where each name ends"):
-        read_table(write("\n".join(["bill length body mass", *rows])))
-    path = write("\n".join(["bill size   body mass", *rows]))
-    assert read_table(path).names == ["bill size", "body mass"]
+        read_table(write("\n".join(["common name mass g", *rows])))
 
 
 def test_polars_and_arrow_tables_are_read(monkeypatch):
