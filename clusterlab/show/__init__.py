@@ -15,6 +15,7 @@ _HOMES = {
     "play": "player",
     "playground": "exhibits.playground",
     "race": "player",
+    "restarts": "exhibits.restarts",
     "source": "code",
     "start_map": "exhibits.start_map",
     "swap_picker": "exhibits.swap_picker",

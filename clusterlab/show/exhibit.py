@@ -15,6 +15,7 @@ if TYPE_CHECKING:
 
 Json = dict[str, Any]
 Document = Json
+SHARED_SCRIPTS = ("host.js", "labels.js", "stage.js", "fullscreen.js", "player.js", "controls.js")
 
 
 class Exhibit(ABC):
@@ -55,7 +56,7 @@ class Exhibit(ABC):
             f"{attributes}><style>{style}{color_variables()}{DARK_PLOTS}</style>"
             f"{self._still.html() if self._still else ''}"
             f"<script>(() => {{\nconst COLORS = {len(PALETTE)};\n"
-            f"{source('host.js', 'stage.js', 'player.js', 'controls.js', *self.scripts)}"
+            f"{source(*SHARED_SCRIPTS, *self.scripts)}"
             f"build(ownElement('.cl-root'), unpack({pack(self.recorded())}));\n"
             "})()</script></div>"
         )

@@ -4,13 +4,13 @@ A displayed widget leaves "model not found" in a saved notebook once its kernel 
 widget here is never displayed. It only carries messages for HTML that also works without it.
 """
 
-import sys
 from collections.abc import Callable
 from functools import cache
 from typing import Any
 from uuid import uuid4
 
 from clusterlab.show.page import source
+from clusterlab.support.progress import in_kernel
 
 
 @cache
@@ -27,8 +27,7 @@ def _widget_class() -> Any:
 
 def connect(answer: Callable[[Any], Any]) -> str:
     """The attribute by which an element's ``pythonBehind`` reaches `answer`, from JSON to JSON."""
-    ipython = sys.modules.get("IPython")
-    if not hasattr(ipython and ipython.get_ipython(), "kernel"):
+    if not in_kernel():
         return ""
 
     def reply(widget: Any, message: dict[str, Any], _buffers: object) -> None:

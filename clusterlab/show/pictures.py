@@ -1,6 +1,7 @@
 """Turn a matplotlib figure into a small picture with a text alternative."""
 
 from base64 import b64encode
+from copy import deepcopy
 from html import escape
 from io import BytesIO
 from typing import Any
@@ -14,6 +15,7 @@ from PIL import Image
 from clusterlab.show.palette import DARK_PLOTS
 
 CSS_DPI = 90
+PHONE_WIDTH, PHONE_PANEL_HEIGHT = 4.0, 2.6  # In inches.
 
 
 def rasterize(fig: Figure, dpi: float) -> Image.Image:
@@ -43,6 +45,26 @@ def _base64(image: Image.Image, kind: str, **options: Any) -> str:
     return b64encode(file.getvalue()).decode()
 
 
+def _for_a_phone(fig: Figure) -> Figure:
+    """A narrow copy whose text keeps its size. Its panels stand in one column, or in two."""
+    narrow, (width, height) = deepcopy(fig), fig.get_size_inches()
+    panels = narrow.axes
+    rows, columns = (len(panels), 1) if len(panels) < 4 else (-(-len(panels) // 2), 2)
+    cells = [ax.get_subplotspec() for ax in panels]
+    in_order = all(cell and cell.num1 == cell.num2 == at for at, cell in enumerate(cells))
+    if in_order and any(cell and cell.colspan.start >= columns for cell in cells):
+        for ax, cell in zip(panels, narrow.add_gridspec(rows, columns), strict=False):
+            ax.set_subplotspec(cell)
+            ax.tick_params(labelleft=True)
+        height = rows * min(height, PHONE_PANEL_HEIGHT / columns**0.5)
+    else:
+        height *= (PHONE_WIDTH / width) ** 0.5  # The text around the panels needs its room.
+    for title in [*narrow.texts, *(ax.title for ax in panels)]:
+        title.set(fontsize=10 if columns == 1 else 9, wrap=True)
+    narrow.set_size_inches(PHONE_WIDTH, height)
+    return narrow
+
+
 class RenderedFigure:
     """A rendered figure, as :func:`figure` returns it."""
 
@@ -50,31 +72,30 @@ class RenderedFigure:
         self.alt, self.is_photo = str(alt), any(ax.images for ax in fig.axes)
         self.width, self.height = (round(CSS_DPI * side) for side in fig.get_size_inches())
         plt.close(fig)
+        # Only a layout engine can make room for the text of a narrower figure.
+        wide = fig.get_figwidth() > 1.25 * PHONE_WIDTH and fig.get_constrained_layout()
+        self._narrow = rasterize(_for_a_phone(fig), sharpness * CSS_DPI) if wide else None
         self._image = rasterize(fig, sharpness * CSS_DPI)
 
-    def encode(self) -> dict[str, Any]:
-        """The attributes of an ``<img>``."""
+    def _url(self, image: Image.Image, colors: int) -> str:
         if self.is_photo:
-            data = _base64(self._image, "webp", quality=70)
+            data = _base64(image, "webp", quality=70)
         else:
-            data = _base64(
-                few_colors(self._image),
-                "webp",
-                lossless=True,
-                quality=50,
-                method=2,
-            )
-        return {
-            "class": "cl-figure" if self.is_photo else "cl-figure cl-plot",
-            "alt": self.alt,
-            "width": self.width,
-            "style": "max-width:100%;height:auto",
-            "src": f"data:image/webp;base64,{data}",
-        }
+            data = _base64(few_colors(image, colors), "webp", lossless=True, quality=50, method=2)
+        return f"data:image/webp;base64,{data}"
 
     def html(self) -> str:
-        attributes = (f'{key}="{escape(str(value))}"' for key, value in self.encode().items())
-        return f"<img {' '.join(attributes)}>"
+        narrow = self._narrow and (
+            f'<source media="screen and (max-width:500px)" srcset="{self._url(self._narrow, 48)}">'
+        )
+        return (
+            f'<picture>{narrow or ""}<img class="cl-figure{"" if self.is_photo else " cl-plot"}" '
+            f'alt="{escape(self.alt)}" width="{self.width}" style="max-width:100%;height:auto" '
+            f'src="{self._url(self._image, 128)}"></picture>'
+        )
+
+    def encode(self) -> dict[str, Any]:
+        return {"html": self.html()}
 
     def png(self) -> str:
         """A plain copy, for viewers that show no HTML."""

@@ -40,12 +40,13 @@ def draw_stage(ax: Axes, scene: Scene, index: int, blend: float = 1.0) -> None:
         scale = np.where(frame.measured[plane.rows], 1.5, 0.3)
     plots.draw_points(ax, plane.points, labels, scale)
     changed = (labels != before.labels[plane.rows]) & (before.labels.max() >= 0)
+    changed &= frame.kind != "restart"
     area = 2.6 * plots.point_area(len(labels))
     refused, disputed = np.isin(plane.rows, frame.refused), np.isin(plane.rows, frame.disputed)
     for rows, color in (changed, INK), (refused, FAINT), (disputed, "red"):
         x, y = plane.points[rows].T
         ax.scatter(x, y, s=area, fc="none", ec=color, lw=0.8, zorder=3)
-    past = [f.centers for f in scene.frames[:index] if f.kind not in ("seed", "try")]
+    past = [f.centers for f in scene.frames[:index] if f.kind not in ("seed", "try", "restart")]
     for k, trail in enumerate(np.stack([*map(plane.project, past), xy], axis=1)):
         shade = 0.7 * np.array(to_rgb(plots.look(k)["color"]))
         line = {"ls": ":"} if scene.paths else {"path_effects": plots.halo(3.5)}
@@ -113,7 +114,7 @@ def _timeline(scenes: Sequence[Scene]) -> Iterator[tuple[int, float, int]]:
     length = max(len(scene.frames) for scene in scenes)
     for index in range(length):
         pairs = [s.frames[index - 1 : index + 1] for s in scenes if 0 < index < len(s.frames)]
-        drawing = any(b.kind == "seed" for _, b in pairs)
+        drawing = any(a.centers.shape != b.centers.shape for a, b in pairs)
         moving = not drawing and any((a.centers != b.centers).any() for a, b in pairs)
         if moving and length <= MOST_GLIDING_FRAMES:
             yield from ((index, blend, 60) for blend in GLIDE)

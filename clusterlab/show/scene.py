@@ -45,7 +45,8 @@ class Scene:
 
     def regions(self, index: int) -> list[Region]:
         centers = self.frames[index].centers
-        if index < self.first_with_regions or not self.plane.has_regions(self.trace.metric):
+        drawn = len(centers) and index >= self.first_with_regions
+        if not (drawn and self.plane.has_regions(self.trace.metric)):
             return []
         if (key := centers.tobytes()) not in self._regions:
             self._regions[key] = self.plane.regions(centers, self.trace.metric, self.trace.p)
@@ -100,10 +101,8 @@ class Scene:
         rows = self.plane.rows
         labels = frame.labels[rows]
         marks = {"labels": sparse_letters(labels, labels != labels_before)}
-        if frame.refused:
-            marks["refused"] = sparse_letters(0 * rows, np.isin(rows, frame.refused))
-        if frame.disputed:
-            marks["disputed"] = sparse_letters(0 * rows, np.isin(rows, frame.disputed))
+        for name, ringed in ("refused", frame.refused), ("disputed", frame.disputed):
+            marks[name] = sparse_letters(0 * rows, np.isin(rows, ringed)) if ringed else ""
         if frame.measured is not None:
             marks["spared"] = sparse_letters(0 * rows, ~frame.measured[rows])
         if frame.chances is not None:

@@ -18,7 +18,7 @@ METHODS = {"kmeans": "K-means", "kmedoids": "K-medoids"}
 
 @dataclass(frozen=True, eq=False)
 class Frame:
-    """One picture. Its kind is a step's, or "try" for the state that a refused swap would give."""
+    """One picture. Its kind is a step's, "try" for what a refused swap would give, or "restart"."""
 
     kind: str
     heading: str

@@ -1,6 +1,7 @@
 """One progress bar for long work, in Jupyter or a terminal."""
 
 import os
+import sys
 from contextvars import ContextVar
 from time import monotonic
 from typing import Any, Self
@@ -18,6 +19,24 @@ def heartbeat() -> None:
     """Let this thread's bar appear, or update its clock, during work of unknown length."""
     if progress := _innermost.get():
         progress.advance(0)
+
+
+def in_kernel() -> bool:
+    """Whether this code runs in a Jupyter kernel."""
+    ipython = sys.modules.get("IPython")
+    return hasattr(ipython and ipython.get_ipython(), "kernel")
+
+
+class _OutputLine:
+    """A file for the bar in a notebook, where a wiped line of stderr would stay as a pink block."""
+
+    def __init__(self) -> None:
+        from IPython.display import display
+
+        self._output = display({}, raw=True, display_id=True)
+
+    def write(self, text: str) -> None:
+        self._output.update({"text/plain": text.strip()} if text.strip() else {}, raw=True)
 
 
 class Progress:
@@ -59,7 +78,12 @@ class Progress:
         elif monotonic() - self._began >= DELAY and not quiet():
             from tqdm import tqdm  # Plain text: a widget would not outlive its kernel.
 
-            layout = "{l_bar}{bar}| {elapsed}"
+            layout, file = "{l_bar}{bar}| {elapsed}", _OutputLine() if in_kernel() else None
             self._bar = tqdm(
-                desc=self.description, total=1.0, leave=False, miniters=0, bar_format=layout
+                desc=self.description,
+                total=1.0,
+                leave=False,
+                miniters=0,
+                bar_format=layout,
+                file=file,
             )

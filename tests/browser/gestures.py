@@ -26,7 +26,7 @@ def press(exhibit, name):
 
 
 def wait_for_answer(exhibit):
-    expect(exhibit).to_have_attribute("aria-busy", "false", timeout=120_000)
+    expect(exhibit).to_have_attribute("aria-busy", "false", timeout=60_000)
 
 
 def shown_cost(exhibit):
@@ -36,3 +36,12 @@ def shown_cost(exhibit):
 def expect_points(exhibit, text):
     """Wait until the picture's text alternative tells of `text`, such as "500 points"."""
     expect(exhibit.get_by_role("group", name=f": {text}")).to_be_visible()
+
+
+def swipe(page, *places):
+    """Drag a finger through the places."""
+    touch = page.context.new_cdp_session(page)
+    for index, (x, y) in enumerate(places):
+        event = {"type": "touchMove" if index else "touchStart", "touchPoints": [{"x": x, "y": y}]}
+        touch.send("Input.dispatchTouchEvent", event)
+    touch.send("Input.dispatchTouchEvent", {"type": "touchEnd", "touchPoints": []})

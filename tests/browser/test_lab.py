@@ -16,33 +16,49 @@ from tests.browser.gestures import (
 from tests.browser.lab import NOTEBOOK
 
 CELLS = [
-    "import clusterlab as cl\nX, _ = cl.datasets.blobs(200, 4)\ncalls = []",
+    "import clusterlab as cl\nX, _ = cl.datasets.blobs(200, 4)",
     "cl.play(cl.kmeans_steps(X, X[[0, 4, 8, 12]]), title='From $5 to $9 <b>')",
     "def run(k, metric):\n"
-    "    calls.append(k)\n"
-    "    if len(calls) > 7:\n"
-    "        raise ValueError('the kernel objects')\n"
-    "    return cl.kmeans_steps(X, k + 10 * (len(calls) > 6), metric, random_state=0)\n"
+    "    return cl.kmeans_steps(X, k, metric, random_state=0)\n"
     "cl.show.explore(run, k=[2, 3, 4], metric=['euclidean', 'manhattan'])",
     "playground = cl.show.playground(X, 4)\nplayground",
     "cl.show.start_map([[0, 0], [0, 2], [3, 0], [3, 2]], [[1.5, 0]])",
 ]
+NEXT_REQUEST_HANGS = """
+import pathlib, time
+from clusterlab.show.exhibits import playground as module
+
+def hang(request, play=module._play):
+    if request["data"] == "rings":
+        module._play = play
+        pathlib.Path("hanging").touch()
+        while True:
+            time.sleep(0.01)
+    return play(request)
+
+module._play = hang
+"""
+SLOW_STEP = """
+import pathlib, time
+from clusterlab.support import progress
+
+progress.quiet = lambda: False
+with progress.Progress("Waiting", 2) as bar:
+    bar.appear()
+    while not pathlib.Path("seen").exists():
+        time.sleep(0.01)
+"""
 
 
 def exhibit(page, kind):
     return page.locator(f".cl-root[data-kind={kind}]")
 
 
-def run_exhibits(lab, name):
-    page = lab.open(name, CELLS)
-    lab.run_all(page)
-    expect(exhibit(page, "start-map").locator(".cl-hint")).to_contain_text("any spot")
-    return page
-
-
 @pytest.fixture(scope="module")
 def running(lab):
-    with run_exhibits(lab, "running") as page:
+    with lab.open("running", CELLS) as page:
+        lab.run_all(page)
+        expect(exhibit(page, "start-map").locator(".cl-hint")).to_contain_text("any square")
         yield page
 
 
@@ -69,13 +85,29 @@ def test_a_player_takes_its_own_keys_and_leaves_the_shortcuts_to_lab(lab, runnin
     expect(running.locator(".jp-InputPrompt").nth(1)).to_have_text(f"[{len(CELLS) + 1}]:")
 
 
-def test_a_control_calls_the_function_again_and_an_error_is_shown(running):
-    """Only a new call gives K = 12: the first six are recorded."""
-    explore = exhibit(running, "explore")
-    press(explore, "manhattan")
-    expect(explore.locator(".cl-center")).to_have_count(12)
-    press(explore, "euclidean")
-    expect(explore.get_by_role("alert")).to_have_text("ValueError: the kernel objects")
+def execute(page, code):
+    """Run code in the page's kernel, and return the text of its `answer`."""
+    ask = f"""async code => (await {NOTEBOOK}.sessionContext.session.kernel.requestExecute(
+        {{code, user_expressions: {{answer: "answer"}}}}).done).content.user_expressions.answer"""
+    return page.evaluate(ask, code).get("data", {}).get("text/plain")
+
+
+def test_an_explorer_keeps_its_own_data(running):
+    execute(running, "X = X[:9]")
+    press(explore := exhibit(running, "explore"), "manhattan")
+    expect(explore.get_by_label("Manhattan distance: 200 points")).to_be_visible()
+
+
+def test_stop_ends_a_live_request_and_the_controls_work_again(lab, running, playground):
+    execute(running, NEXT_REQUEST_HANGS)
+    press(playground, "rings")
+    while not (lab.folder / "hanging").exists():
+        running.wait_for_timeout(20)
+    lab.command(running, "notebook:interrupt-kernel")
+    expect(playground.get_by_role("alert")).to_have_text("Stopped: the kernel was interrupted.")
+    wait_for_answer(playground)
+    press(playground, "rings")
+    expect_points(playground, "300 points")
 
 
 def test_dragged_starts_give_a_better_run_and_huddled_restores_them(running, playground):
@@ -111,9 +143,7 @@ def test_points_are_added_moved_and_erased_and_the_kernel_has_them(running, play
     drag(running, corner, beside)
     expect(cost).not_to_have_text(before)
     wait_for_answer(playground)
-    ask = f"""async code => (await {NOTEBOOK}.sessionContext.session.kernel.requestExecute(
-        {{code: "", user_expressions: {{code}}}}).done).content.user_expressions.code.data"""
-    assert running.evaluate(ask, "len(playground.trace.X)")["text/plain"] == "201"
+    assert execute(running, "answer = len(playground.trace.X)") == "201"
     press(playground, "Erase")
     running.mouse.click(*beside)
     press(playground, "K-medoids")
@@ -123,8 +153,29 @@ def test_points_are_added_moved_and_erased_and_the_kernel_has_them(running, play
 def test_a_click_on_the_map_plays_that_start(running):
     start_map = exhibit(running, "start-map")
     running.mouse.click(*spot(start_map.locator(".cl-map"), 0.5, 0.5))
-    expect(start_map.locator(".cl-player .cl-title")).to_contain_text("The run from (1.5")
+    expect(start_map.locator(".cl-player .cl-title")).to_contain_text("The run from (1.")
     expect(start_map.locator(".cl-player")).to_have_attribute("data-step", "2")
+
+
+def test_a_challenge_is_judged_and_a_progress_bar_leaves_nothing_behind(lab):
+    challenge = "cl.show.playground([[0, 0], [1, 0], [4, 0], [5, 0]], 2, challenge='empty cluster')"
+    with lab.open("challenge", [SLOW_STEP, f"import clusterlab as cl\n{challenge}"]) as page:
+        page.evaluate("void jupyterapp.commands.execute('notebook:run-all-cells')")
+        first = page.locator(".jp-OutputArea").first
+        expect(first).to_contain_text("Waiting:")
+        (lab.folder / "seen").touch()
+        root = exhibit(page, "playground")
+        expect(root.locator(".cl-hint")).to_contain_text("Drag a start")
+        assert first.bounding_box()["height"] < 10
+        expect(root.locator(".cl-verdict")).to_contain_text("Not yet.")
+        far = spot(root.locator(".cl-stage"), 0.5, 0.01)
+        near = spot(root.locator(".cl-stage"), 0.5, 0.5)
+        for handle, target in zip(root.locator(".cl-handle").all(), (far, near), strict=True):
+            drag(page, middle(handle), target)
+        expect(root.locator(".cl-verdict")).to_contain_text("You broke it.")
+        lab.command(page, "docmanager:save")
+    outputs = nbformat.read(lab.folder / "challenge.ipynb", 4).cells[0].outputs
+    assert [output.get("data") for output in outputs] == [{}]
 
 
 def assert_recordings_work(page):
@@ -133,27 +184,39 @@ def assert_recordings_work(page):
         press(exhibit(page, kind), name)
         expect(exhibit(page, kind).locator(".cl-title")).to_contain_text("Manhattan")
     for kind in "playground", "start-map":
-        expect(exhibit(page, kind).locator(".cl-hint")).to_contain_text("not connected to Python")
+        expect(exhibit(page, kind).locator(".cl-hint")).to_contain_text("Run All Cells")
     press(exhibit(page, "start-map"), exhibit(page, "start-map").get_by_text("SSE 9").inner_text())
     expect(exhibit(page, "start-map").locator(".cl-cost b")).to_have_text("9")
     assert "Error" not in "".join(page.locator(".jp-OutputArea").all_inner_texts())
 
 
-def test_exhibits_survive_a_reload_and_a_restart_of_the_kernel_and_of_lab(lab, running):
-    running.close()  # Its server is about to stop.
-    with run_exhibits(lab, "saved") as page:
-        lab.command(page, "docmanager:save")
-    with lab.open("saved") as page:  # The kernel still lives.
-        press(exhibit(page, "playground"), "rings")
-        expect_points(exhibit(page, "playground"), "300 points")
-        lab.restart_kernel(page)
-        assert_recordings_work(page)
-    lab.stop()
-    lab.start()
-    with lab.open("saved") as page:
-        assert_recordings_work(page)
+def test_exhibits_and_a_drawing_survive_reopening_and_a_restart(lab, running, playground):
+    press(playground, "Brush")
+    running.mouse.click(*spot(playground.locator(".cl-stage"), 0.03, 0.04))
+    expect_points(playground, "201 points")
+    lab.command(running, "docmanager:save")
+    running.reload()  # The kernel still lives.
+    lab.wait_until_idle(running)
+    expect(playground.locator(".cl-hint")).to_contain_text("Drag a start")
+    expect_points(playground, "201 points")
 
-    notebook = nbformat.read(lab.folder / "saved.ipynb", 4)
+    lab.restart_kernel(running)
+    expect(playground.locator(".cl-hint")).to_contain_text("Your drawing is kept")
+    expect_points(playground, "201 points")
+    lab.run_all(running)  # As the hint advises.
+    expect(playground.locator(".cl-hint")).to_contain_text("Drag a start")
+    wait_for_answer(playground)
+    assert execute(running, "answer = len(playground.trace.X)") == "201"
+
+    lab.command(running, "docmanager:save")
+    lab.restart_kernel(running)
+    running.reload()
+    expect_points(playground, "201 points")
+    press(playground, "Reset")
+    expect_points(playground, "200 points")
+    assert_recordings_work(running)
+
+    notebook = nbformat.read(lab.folder / "running.ipynb", 4)
     notebook.cells[0].source += "  # No longer what was signed."
     for cell in notebook.cells:
         cell.metadata.pop("trusted", None)

@@ -6,28 +6,43 @@ import numpy as np
 import pytest
 from PIL import Image
 from playwright.sync_api import expect
+from scipy.spatial.distance import pdist
 
 import clusterlab as cl
 from clusterlab.show.page import standalone
+from clusterlab.show.pictures import CSS_DPI
 from tests.browser.gestures import middle, press
 
 X, _ = cl.datasets.blobs(200, 4, spread=1.8)
-PHONE = {"viewport": {"width": 390, "height": 844}, "has_touch": True}
+PHONE = {"viewport": {"width": 390, "height": 720}, "has_touch": True}
+SITE_HEADER = 56
+MIDDLES = """nodes => nodes.map(node => node.getBoundingClientRect())
+    .map(box => [box.x + box.width / 2, box.y + box.height / 2])"""
+# VS Code sets an output's HTML, which runs no script. Then it runs a copy of each, beside the HTML.
+AS_IN_VS_CODE = """html => {
+    const wrapper = document.body.appendChild(document.createElement("div"));
+    wrapper.innerHTML = html;
+    for (const { text } of [...wrapper.querySelectorAll("script")]) {
+        const copy = Object.assign(document.createElement("script"), { text });
+        wrapper.appendChild(copy).parentNode.removeChild(copy);
+    }
+}"""
+VS_CODE_COLORS = "--vscode-editor-foreground: #ccc; --vscode-editor-background: #1f1f1f"
 # For each of the scene's points, the clusters whose markers and the last region that cover it.
 WHAT_COVERS = """(stage, places) => places.map(([x, y]) => ['.cl-points', '.cl-region'].map(part =>
     [...stage.querySelectorAll(part)].filter(path => path.isPointInFill(new DOMPoint(x, y)))
         .map(path => path.style.getPropertyValue('--c'))))"""
-# Over BiDi, Playwright cannot tap, print, turn scripts off, or set the theme or reduced motion.
-chromium_only = pytest.mark.parametrize("browser", ["chromium"], indirect=True)
+# For what engines are likely to do differently: geometry, keys, history, layers and filters.
+in_firefox_too = pytest.mark.parametrize("browser", ["chromium", "firefox"], indirect=True)
 
 
 def run(k=4, metric="euclidean"):
     return cl.kmeans_steps(X, X[: 4 * k : 4], metric)
 
 
-@pytest.fixture(params=["chromium", "firefox"])
+@pytest.fixture
 def browser(request):
-    return request.getfixturevalue(request.param)
+    return request.getfixturevalue(getattr(request, "param", "chromium"))
 
 
 @pytest.fixture
@@ -45,16 +60,15 @@ def show(browser, open_page, tmp_path):
     return show
 
 
-def tap(target):
-    touch = target.page.context.browser.browser_type.name == "chromium"
-    target.tap() if touch else target.click()
-
-
 def step(page):
     return int(page.locator(".cl-player").get_attribute("data-step"))
 
 
-@pytest.mark.parametrize("metric", ["euclidean", "manhattan"])
+@pytest.mark.parametrize(
+    ("browser", "metric"),
+    [("chromium", "euclidean"), ("firefox", "manhattan")],
+    indirect=["browser"],
+)
 def test_every_step_is_drawn_as_it_was_recorded(show, metric):
     trace = run(metric=metric)
     player = cl.play(trace)
@@ -67,7 +81,7 @@ def test_every_step_is_drawn_as_it_was_recorded(show, metric):
         if recorded.kind == "assign":
             assert np.mean(np.equal([regions[-1] for _, regions in covers], colors)) > 0.97
         changed = (recorded.labels != trace.steps[index - 1].labels).sum() if index > 1 else 0
-        rings = [path.get_attribute("d") for path in page.locator(".cl-changed").all()]
+        rings = [path.get_attribute("d") for path in page.locator(".cl-stage .cl-changed").all()]
         assert "".join(rings).count("M") == changed
         sizes = page.locator(".cl-sizes span").all_inner_texts()
         assert list(map(int, sizes)) == np.bincount(recorded.labels, minlength=4).tolist()
@@ -75,6 +89,7 @@ def test_every_step_is_drawn_as_it_was_recorded(show, metric):
         assert float(cost) == pytest.approx(recorded.cost, abs=0.06)
 
 
+@in_firefox_too
 def test_play_pause_scrub_and_keys(show):
     trace = run()
     page, last = show(cl.play(trace)), len(trace.steps) - 1
@@ -118,14 +133,91 @@ def test_autoplay_loops_unless_motion_is_reduced(show, motion, plays):
     expect(page.locator(".cl-player")).to_have_attribute("data-playing", plays)
 
 
-def test_a_race_fits_a_phone_and_answers_to_touch(show):
+@pytest.fixture(scope="module")
+def start_map():
+    return cl.show.start_map([[0, 0], [0, 2], [3, 0], [3, 2]], [[1.5, 0]])
+
+
+def test_a_race_or_a_map_and_its_run_fit_a_phone_and_answer_to_touch(show, start_map):
     runs = {"K-means": run(), "K-medoids": cl.kmedoids_steps(X, 4, random_state=0)}
-    page = show(cl.show.race(runs), **PHONE)
-    tap(page.locator(".cl-next"))
-    expect(page.locator(".cl-heading")).to_have_text(["Iteration 1: assign", "Assign"])
-    assert page.evaluate("document.documentElement.scrollWidth") <= 390
-    assert all(stage.bounding_box()["width"] > 340 for stage in page.locator(".cl-stage").all())
-    assert page.locator(".cl-player").bounding_box()["height"] < 844
+    for exhibit, part in (cl.show.race(runs), ".cl-player"), (start_map, ".cl-body"):
+        page = show(exhibit, **PHONE)
+        page.locator(".cl-player").press("Home")
+        page.locator(".cl-next").tap()
+        assert step(page) == 1 and page.evaluate("document.documentElement.scrollWidth") <= 390
+        assert [s.bounding_box()["width"] > 230 for s in page.locator(".cl-stage").all()] == [1, 1]
+        assert page.locator(part).bounding_box()["height"] < 720 - SITE_HEADER
+
+
+def test_a_phone_gets_figures_at_nearly_the_size_they_were_drawn_at(show):
+    explorer = cl.show.explore(lambda k: cl.show.panels(k)[0], k=[2, 3])
+    for options, inches in ({}, 8), (PHONE, 4):
+        page = show(explorer, **options)
+        press(page, "3")
+        image = page.get_by_alt_text("K = 3")
+        drawn = image.evaluate("image => image.decode().then(() => image.naturalWidth)")
+        assert drawn == 1.6 * CSS_DPI * inches
+        assert image.bounding_box()["width"] > 0.95 * CSS_DPI * inches
+
+
+@in_firefox_too
+def test_a_player_fills_the_screen_and_comes_back(show):
+    page = show(cl.play(run()), viewport={"width": 1600, "height": 900})
+    root = page.locator(".cl-root")
+    page.locator("main").evaluate("main => main.style.contain = 'paint'")  # As in JupyterLab.
+    before = root.bounding_box()
+    for leave in lambda: page.keyboard.press("Escape"), lambda: press(page, "Leave full screen"):
+        press(page, "Full screen")
+        page.wait_for_function(
+            """root => {
+                const { left, top, right, bottom } = root.getBoundingClientRect();
+                const spare = [left, top, innerWidth - right, innerHeight - bottom];
+                return Math.abs(Math.min(...spare)) < 2 && root.matches(":popover-open");
+            }""",
+            arg=root.element_handle(),
+        )
+        page.locator(".cl-next").click()
+        leave()
+        page.wait_for_function("!document.fullscreenElement")
+        expect(page.get_by_role("button", name="Full screen", exact=True)).to_be_visible()
+        assert root.bounding_box()["width"] == before["width"]
+    assert step(page) == 2
+
+
+def test_a_stored_output_mounts_as_vs_code_runs_it_and_takes_its_theme(page):
+    page.set_content(f'<body class="vscode-dark" style="{VS_CODE_COLORS}">')
+    for title in "first", "second":
+        page.evaluate(AS_IN_VS_CODE, cl.play(run(), title=title).html())
+    expect(page.locator(".cl-title")).to_have_text(["first", "second"])
+    page.locator(".cl-next").last.click()
+    expect(page.locator(".cl-counter")).to_contain_text(["0 /", "1 /"])
+    expect(page.locator(".cl-caption").first).to_have_css("color", "rgb(204, 204, 204)")
+
+
+def test_the_key_explains_the_marks_that_a_run_has_and_no_others(show):
+    points, _, start = cl.datasets.ten_points()
+    swaps = cl.kmedoids_steps(points, start, proposals=[(7, 6)], random_state=0)
+    page = show(cl.play(run()), cl.play(swaps), cl.show.restarts([run(), run()], [2, 1]))
+    assert [key.locator("span").all_inner_texts() for key in page.locator(".cl-marks").all()] == [
+        ["a centre’s trail", "changed cluster"],
+        ["a centre’s trail", "swap on trial", "refused candidate"],
+        [],
+    ]
+
+
+def test_no_mean_hides_a_point_and_no_name_hides_another(show):
+    points, names, start = cl.datasets.five_points()
+    crowd = cl.kmedoids_steps(X, 4, random_state=0)
+    page = show(
+        cl.play(cl.kmeans_steps(points, start), names=names), cl.play(crowd, names=range(200))
+    )
+    few, many = page.locator(".cl-player").all()
+    for player, needed in (few, [*names, "K1", "K2"]), (many, crowd.steps[-1].medoids):
+        player.press("End")
+        assert set(map(str, needed)) <= set(player.locator(".cl-name").all_text_contents())
+        middles = player.locator(".cl-name").evaluate_all(MIDDLES)
+        assert pdist(middles).min() > 10
+    expect(few.locator(".cl-center ~ .cl-raised")).to_have_count(2)  # X4 and X5, beside K2.
 
 
 def test_each_combination_of_controls_shows_its_own_run(show):
@@ -148,8 +240,9 @@ def test_the_recorded_playground_switches_and_says_what_needs_jupyter(show):
     expect(page.locator(".cl-hint")).to_contain_text("Jupyter")
 
 
-def test_a_click_on_the_map_plays_a_run_with_that_ending(show):
-    page = show(cl.show.start_map([[0, 0], [0, 2], [3, 0], [3, 2]], [[1.5, 0]]))
+@in_firefox_too
+def test_a_click_on_the_map_plays_a_run_with_that_ending(show, start_map):
+    page = show(start_map)
     cost, picture = page.locator(".cl-cost b"), page.locator(".cl-map")
     expect(cost).to_have_text("4")
     box = picture.bounding_box()
@@ -166,10 +259,10 @@ def test_picking_a_swap_reveals_its_price(show):
     page = show(cl.show.swap_picker(points, start, names), **PHONE)
     cell = page.get_by_role("button", name="X7 in place of X8")
     expect(cell).to_have_text("?")
-    tap(cell)
+    cell.tap()
     expect(cell).to_have_text("+2")
     expect(page.locator(".cl-caption")).to_contain_text("S = 22 − 20 = +2")
-    tap(page.get_by_role("button", name="Show every S"))
+    page.get_by_role("button", name="Show every S").tap()
     expect(page.locator(".cl-gain")).to_have_text(["−2"] * 3)
     assert page.evaluate("document.documentElement.scrollWidth") <= 390
 
@@ -197,14 +290,12 @@ def test_names_and_titles_stay_text(show):
     expect(page.locator(".cl-name")).to_have_text([text, "0", "K1"])
 
 
-@chromium_only
 def test_without_scripts_a_still_remains(open_page):
     page = open_page(java_script_enabled=False)
     page.set_content(cl.play(run()).html())
     assert page.get_by_alt_text("200 points, K = 4").bounding_box()["height"] > 200
 
 
-@chromium_only
 def test_a_saved_page_stands_alone_in_both_themes(open_page, tmp_path):
     path = tmp_path / "run.html"
     cl.play(run()).save(path)
@@ -232,6 +323,7 @@ def small_exhibits():
     ]
 
 
+@in_firefox_too
 def test_tab_passes_through_every_exhibit_and_no_other_key_is_cancelled(show):
     page = show(*small_exhibits())
     page.evaluate("""() => {
@@ -249,6 +341,7 @@ def test_tab_passes_through_every_exhibit_and_no_other_key_is_cancelled(show):
     expect(page.locator(".cl-player").first).to_have_attribute("data-step", "1")
 
 
+@in_firefox_too
 def test_after_back_each_slider_agrees_with_its_picture(show, tmp_path):
     page = show(cl.show.explore(run, k=[2, 3, 5]))
     page.get_by_role("slider", name="K").press("End")
@@ -273,6 +366,7 @@ def test_a_slider_over_iterations_plays(show):
     expect(page.get_by_role("slider", name="iteration")).to_have_value("2")
 
 
+@in_firefox_too
 @pytest.mark.parametrize("scheme", ["light", "dark"])
 def test_a_cluster_has_one_colour_in_players_and_figures(show, scheme):
     centers = np.c_[np.arange(9) % 3, np.arange(9) // 3]

@@ -22,7 +22,7 @@ def six_exhibits():
         cl.show.race({"a": run(), "b": cl.kmedoids_steps(X, 4, random_state=0)}),
         cl.show.explore(run, k=range(2, 8), metric=["euclidean", "manhattan"]),
         cl.show.playground(X, 4),
-        cl.show.start_map(X, X[[0, 4, 1]]),
+        cl.show.start_map(X[:12], X[:1]),
         cl.show.swap_picker(ten.X, ten.start, ten.names),
     ]
 
@@ -57,10 +57,14 @@ X, _ = cl.datasets.blobs(20, 2)
 state = cl.show.playground(X, 2).recorded()["state"]
 assert playground.answer(state | {"X": None, "data": "rings", "method": "K-medoids"})["view"]
 request = {"X": state["X"], "window": state["window"], "fixed": [[0, 0]], "pixels": [9, 9]}
-assert start_map.answer(request)["view"]
+assert start_map.answer(request)["scenes"]
+assert playground.answer({"text": "1 2", "columns": [0, 1], "standardise": False})["X"]
 for exhibit in (
     cl.play(cl.kmeans_steps(X[:, [0, 1, 1]], 2), code=True),
     cl.show.swap_picker(X, [0, 1]),
+    cl.show.explore(lambda k: cl.kmeans_steps(X, k), k=[1, 2]),
+    cl.show.restarts([cl.kmeans_steps(X, 2)], [1]),
+    cl.show.playground(X, 2, challenge="Q against SSE"),
     cl.show.watch(swap=lambda *given: 0),
 ):
     assert set(exhibit._repr_mimebundle_()) == {"text/html", "text/plain"}
@@ -103,6 +107,7 @@ def test_degenerate_data_is_drawn(points):
         (lambda: cl.show.explore(lambda k: None, k=[1]), "returned NoneType"),
         (lambda: cl.show.playground(np.ones((5, 3)), 2), "two columns"),
         (lambda: cl.show.playground(np.ones((5, 2)), 2), "distinct"),
+        (lambda: cl.show.playground(X, 2, challenge="hard"), "'empty cluster'"),
         (lambda: cl.show.swap_picker(X, [0, 1]), "596"),
         (lambda: cl.show.clusters(X, [0, 1]), "labels has shape"),
         (lambda: cl.show.clusters(X, GROUPS, regions=True), "need the centers"),

@@ -2,6 +2,7 @@ import matplotlib.pyplot as plt
 from bs4 import BeautifulSoup
 
 import clusterlab as cl
+from clusterlab.show import pictures
 
 
 def test_a_figure_is_closed_and_its_alt_stays_text():
@@ -20,3 +21,11 @@ def test_clusters_have_their_own_looks_and_equal_axes():
     assert [len(group.get_offsets()) for group in ax.collections] == [50, 50, 50]
     assert ax.get_aspect() == 1 and ax.get_xlabel().startswith("PCA 1 (92%")
     plt.close(ax.figure)
+
+
+def test_the_copy_for_phones_stacks_the_panels_and_leaves_the_figure_as_it_was():
+    fig, axes = cl.show.panels(2)
+    assert "<source" in cl.show.figure(fig, alt="").html()
+    first, second = (ax.get_subplotspec() for ax in pictures._for_a_phone(fig).axes)
+    assert first.is_first_row() and second.is_last_row() and first.colspan == second.colspan
+    assert fig.get_figwidth() == 8 and axes[1].get_subplotspec().is_first_row()

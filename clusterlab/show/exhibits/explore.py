@@ -1,123 +1,101 @@
-"""Controls that recompute in a notebook, and switch among recorded results on a page."""
+"""Controls that switch among a function's results, all computed when the cell runs."""
 
 import inspect
 import math
 from collections.abc import Callable, Iterable, Mapping
 from itertools import product
 from numbers import Real
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
-from matplotlib.axes import Axes
-from matplotlib.figure import Figure
-
-from clusterlab.show.exhibit import Json, LiveExhibit
-from clusterlab.show.pictures import RenderedFigure
+from clusterlab.show.exhibit import Exhibit, Json
 from clusterlab.show.player import Player, play, race
 from clusterlab.support.progress import Progress
 from clusterlab.trace import Trace
 
+if TYPE_CHECKING:
+    from clusterlab.show.pictures import RenderedFigure
+
 MOST_COMBINATIONS = 120
-
-
-class Control:
-    """One argument and its choices: a slider over numbers, otherwise buttons."""
-
-    def __init__(self, name: str, choices: Iterable[Any], default: Any) -> None:
-        if isinstance(choices, str) or not isinstance(choices, Iterable):
-            raise TypeError(f"{name} must be a list of choices, got {choices!r}.")
-        self.name, self.values = name, list(choices)
-        if not self.values:
-            raise ValueError(f"{name} has no choices.")
-        self.label = "K" if name == "k" else name.replace("_", " ")
-        self.texts = [_text(value) for value in self.values]
-        self.first = self.texts.index(_text(default)) if _text(default) in self.texts else 0
-
-    def encode(self) -> dict[str, Any]:
-        numbers = all(isinstance(v, Real) and not isinstance(v, bool) for v in self.values)
-        return {
-            "label": self.label,
-            "texts": self.texts,
-            "at": self.first,
-            "slider": numbers and len(self.values) > 2,
-            "plays": self.name in ("step", "iteration"),
-        }
 
 
 def _text(value: Any) -> str:
     return f"{value:g}" if isinstance(value, float) else getattr(value, "__name__", str(value))
 
 
-class Explorer(LiveExhibit):
+def _label(name: str) -> str:
+    return "K" if name == "k" else name.replace("_", " ")
+
+
+def _control(name: str, values: list[Any], default: Any) -> Json:
+    """One argument and its choices: a slider over numbers, otherwise buttons."""
+    texts = [_text(value) for value in values]
+    numbers = all(isinstance(value, Real) and not isinstance(value, bool) for value in values)
+    return {
+        "label": _label(name),
+        "texts": texts,
+        "at": texts.index(_text(default)) if _text(default) in texts else 0,
+        "slider": numbers and len(values) > 2,
+        "plays": name in ("step", "iteration"),
+    }
+
+
+def _view(function: Callable[..., Any], arguments: Json) -> "Player | RenderedFigure":
+    result = function(**arguments)
+    if isinstance(result, Trace):
+        return play(result)
+    if isinstance(result, Mapping):
+        return race(result)
+    if isinstance(result, Player):
+        return result
+    from clusterlab.show import pictures  # Python in the browser has no matplotlib.
+
+    if isinstance(result, pictures.RenderedFigure):
+        return result
+    if isinstance(fig := getattr(result, "figure", None), pictures.Figure):  # Axes have one too.
+        setting = ", ".join(f"{_label(name)} = {_text(value)}" for name, value in arguments.items())
+        titles = filter(None, [fig.get_suptitle(), *(ax.get_title() for ax in fig.axes)])
+        return pictures.figure(fig, "; ".join([f"Plot for {setting}", *titles]))
+    raise TypeError(
+        "The function must return a Trace, a dict of Traces, a player or a figure, "
+        f"but returned {type(result).__name__}."
+    )
+
+
+class Explorer(Exhibit):
     """A function's results under controls, as :func:`explore` returns them."""
 
-    kind, scripts = "explore", ("python.js", "live.js", "explore.js")
+    kind, scripts = "explore", ("explore.js",)
 
-    def __init__(self, function: Callable[..., Any], choices: Mapping[str, Iterable[Any]]) -> None:
+    def __init__(self, function: Callable[..., Any], choices: dict[str, list[Any]]) -> None:
         defaults = {key: arg.default for key, arg in inspect.signature(function).parameters.items()}
-        self.function = function
-        self.controls = [Control(key, values, defaults.get(key)) for key, values in choices.items()]
-        if not self.controls:
-            raise ValueError("explore needs at least one list of choices, such as k=[2, 3, 4].")
-        self._total = math.prod(len(control.values) for control in self.controls)
-        if self._total > MOST_COMBINATIONS:
-            raise ValueError(
-                f"These choices make {self._total:,} combinations. Each is recorded for readers "
-                f"with no kernel, so at most {MOST_COMBINATIONS} are allowed."
-            )
-        self._first = tuple(control.first for control in self.controls)
-        self._opening = self.compute(self._first)
-        self._recording = self._record()
-
-    def compute(self, picks: tuple[int, ...]) -> Player | RenderedFigure:
-        chosen = list(zip(self.controls, picks, strict=True))
-        result = self.function(**{control.name: control.values[at] for control, at in chosen})
-        if isinstance(result, Trace):
-            return play(result)
-        if isinstance(result, Mapping):
-            return race(result)
-        if isinstance(result, Axes):
-            result = result.figure
-        if isinstance(result, Figure):
-            setting = ", ".join(f"{control.label} = {control.texts[at]}" for control, at in chosen)
-            titles = filter(None, [result.get_suptitle(), *(ax.get_title() for ax in result.axes)])
-            return RenderedFigure(result, "; ".join([f"Plot for {setting}", *titles]))
-        if isinstance(result, Player | RenderedFigure):
-            return result
-        raise TypeError(
-            "The function must return a Trace, a dict of Traces, a player or a figure, "
-            f"but returned {type(result).__name__}."
-        )
-
-    def _record(self) -> list[dict[str, Any]]:
-        views = []
-        with Progress("Recording the choices", self._total) as progress:
-            for picks in product(*(range(len(control.values)) for control in self.controls)):
-                views.append(
-                    (self._opening if picks == self._first else self.compute(picks)).encode()
-                )
+        self._controls = [_control(name, choices[name], defaults.get(name)) for name in choices]
+        self._views = []
+        combinations = list(product(*map(enumerate, choices.values())))
+        with Progress("Recording the choices", len(combinations)) as progress:
+            for combination in combinations:
+                places, values = zip(*combination, strict=True)
+                view = _view(function, dict(zip(choices, values, strict=True)))
+                if list(places) == [control["at"] for control in self._controls]:
+                    self._opening = view
+                self._views.append(view.encode())
                 progress.advance()
-        return views
 
     def recorded(self) -> Json:
-        controls = [control.encode() for control in self.controls]
-        return {"controls": controls, "views": self._recording}
+        return {"controls": self._controls, "views": self._views}
 
-    def still(self) -> RenderedFigure:
+    def still(self) -> "RenderedFigure":
         return self._opening.still() if isinstance(self._opening, Player) else self._opening
 
-    def answer(self, request: list[int]) -> Json:
-        return self.compute(tuple(request)).encode()
-
     def __repr__(self) -> str:
-        choices = "; ".join(f"{c.label} = {', '.join(c.texts)}" for c in self.controls)
+        choices = "; ".join(f"{c['label']} = {', '.join(c['texts'])}" for c in self._controls)
         return f"<Explore {choices}. Showing {self._opening!r}>"
 
 
 def explore(function: Callable[..., Any], /, **choices: Iterable[Any]) -> Explorer:
     """Put a function's arguments on sliders and buttons.
 
-    With a kernel, moving a control calls the function again. Every combination is also recorded
-    at once, so that the controls still work in a stored notebook and on a page.
+    Every combination is computed at once. So the controls work in a stored notebook and on a page,
+    and nothing that later cells do can change what they show.
 
     Parameters
     ----------
@@ -134,4 +112,15 @@ def explore(function: Callable[..., Any], /, **choices: Iterable[Any]) -> Explor
     >>> X, _ = cl.datasets.blobs(60)
     >>> controls = explore(lambda k: cl.kmeans_steps(X, k, random_state=0), k=[2, 3, 4])
     """
-    return Explorer(function, choices)
+    if not choices:
+        raise ValueError("explore needs at least one list of choices, such as k=[2, 3, 4].")
+    lists = {}
+    for name, values in choices.items():
+        if isinstance(values, str) or not isinstance(values, Iterable):
+            raise TypeError(f"{name} must be a list of choices, got {values!r}.")
+        lists[name] = list(values)
+        if not lists[name]:
+            raise ValueError(f"{name} has no choices.")
+    if (total := math.prod(map(len, lists.values()))) > MOST_COMBINATIONS:
+        raise ValueError(f"These choices make {total:,} combinations; {MOST_COMBINATIONS} at most.")
+    return Explorer(function, lists)

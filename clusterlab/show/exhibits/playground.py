@@ -6,23 +6,28 @@ and serves a kernel and Python in the browser alike.
 
 from itertools import product
 from typing import Any
+from zlib import crc32
 
 import numpy as np
 
 from clusterlab.distances import distance_table
 from clusterlab.show.exhibit import Json, LiveExhibit
+from clusterlab.show.exhibits.challenges import CHALLENGES, best_restart
+from clusterlab.show.exhibits.own_numbers import read_points
 from clusterlab.show.exhibits.shapes import SHAPES, draw_shape
 from clusterlab.show.plane import MOST_POINTS, Plane, flat_points, plane_of
 from clusterlab.show.player import Player
 from clusterlab.show.scene import Scene
 from clusterlab.show.story import Frame
 from clusterlab.show.wording import count
-from clusterlab.support.checks import check_k
+from clusterlab.support.checks import check_choice, check_k
 from clusterlab.support.rows import count_distinct, require_distinct
 from clusterlab.trace import Step, Trace
 from clusterlab.tracing.kmeans import kmeans_steps
 from clusterlab.tracing.kmedoids import kmedoids_steps
 
+# Free space on each side, as a share of the data's extent.
+ROOM, ROOM_FOR_AN_OUTLIER = 0.12, 1.0
 # Every combination of these is recorded.
 CHOICES = {
     "method": ["K-means", "K-medoids"],
@@ -53,43 +58,49 @@ def _nearest_rows(X: np.ndarray, starts: np.ndarray) -> list[int]:
 def _waiting_scene(plane: Plane, k: int) -> Scene:
     """The points alone, while they are too few to cluster."""
     step = Step("start", plane.points[:0], np.full(len(plane.points), -1), np.inf)
-    caption = f"K = {k} needs at least {count(k, 'point')}. Use the brush to draw some."
+    caption = f"K = {k} needs at least {count(k, 'point')}. Draw or paste some."
     frames = [Frame("start", "Too few points", caption, step.centers, step.labels, np.inf)]
     trace = Trace(plane.points, "kmeans", "euclidean", None, (step,), "max_iter")
-    scene = Scene(trace, title="Your own data", plane=plane, frames=frames)
-    scene.first_with_regions = len(frames)
-    return scene
+    return Scene(trace, title="Your own data", plane=plane, frames=frames)
 
 
-def _scene(request: Json) -> tuple[Scene, Json]:
-    """The run that is asked for, and the points and starts that had to be drawn for it."""
+def _play(request: Json) -> tuple[list[Scene], Json]:
+    """The runs that are asked for, and the reply: their view, what was drawn, and any verdict."""
     plane, k, drawn = plane_of(request["window"], np.empty((0, 2))), request["k"], {}
     if request["X"] is None:
         drawn["X"] = plane.position(np.vstack(draw_shape(request["data"]))).tolist()
     X = np.array(drawn.get("X", request["X"]), dtype=float).reshape(-1, 2)
-    plane = plane.holding(X)
+    plane, reply = plane.holding(X), dict[str, Any](drawn=drawn)
     if len(X) < k or count_distinct(X, k) < k:
-        return _waiting_scene(plane, k), drawn | {"starts": None}
+        scenes = [_waiting_scene(plane, k)]
+        return scenes, reply | {"view": Player(scenes).encode()}
     if request["starts"] is None:
         drawn["starts"] = _draw_starts(X, k, request["start"], request["seed"]).tolist()
     starts, metric = np.array(drawn.get("starts", request["starts"])), request["metric"].lower()
-    if request["method"] == "K-means":
-        trace = kmeans_steps(X, starts, metric)
+
+    def run(points: np.ndarray, method: str) -> Trace:
+        if method == "K-means":
+            return kmeans_steps(points, starts, metric)
+        return kmedoids_steps(points, _nearest_rows(points, starts), metric, random_state=0)
+
+    if request["challenge"]:
+        met, why, runs = CHALLENGES[request["challenge"]].judge(X, run)
+        reply["verdict"] = {"met": bool(met), "why": why}
+        scenes = [Scene(trace, title=title, plane=plane) for title, trace in runs.items()]
     else:
-        trace = kmedoids_steps(X, _nearest_rows(X, starts), metric, random_state=0)
-    scene = Scene(trace, plane=plane)
-    if request.get("preview"):  # Only the last frame is seen, and regions cost the most time.
+        scenes = [Scene(run(X, request["method"]), plane=plane)]
+    # A preview is seen at its last frame only, and regions cost the most time.
+    for scene in scenes if request.get("preview") else []:
         scene.first_with_regions = len(scene.frames) - 1
-    return scene, drawn
-
-
-def _encode(scene: Scene, drawn: Json) -> Json:
-    return {"view": Player([scene]).encode(), "drawn": drawn}
+    return scenes, reply | {"view": Player(scenes).encode()}
 
 
 def answer(request: Json) -> Json:
-    """The run for one state of the playground."""
-    return _encode(*_scene(request))
+    """The run for one state of the playground, or the points in a reader's table."""
+    if "text" not in request:
+        return _play(request)[1]
+    found = read_points(**request)
+    return found | {"window": Plane(np.array(found["X"]), margin=ROOM).window}
 
 
 class Playground(LiveExhibit):
@@ -101,48 +112,62 @@ class Playground(LiveExhibit):
         The run on show, with the reader's edits.
     """
 
-    kind, scripts, styles = (
-        "playground",
-        ("python.js", "live.js", "playground.js"),
-        ("playground.css",),
-    )
+    kind, styles = "playground", ("playground.css",)
+    scripts = ("python.js", "live.js", "own_numbers.js", "playground.js")
 
-    def __init__(self, X: Any, k: int, random_state: Any) -> None:
+    def __init__(self, X: Any, k: int, challenge: str | None, random_state: Any) -> None:
         X = flat_points(X, "playground")
         require_distinct(X, k := check_k(k, len(X)))
+        self._choices = {name: each[:1] for name, each in CHOICES.items()} if challenge else CHOICES
+        self._goal = challenge and CHALLENGES[check_choice(challenge, "challenge", CHALLENGES)].goal
+        # A challenge begins with a sound run: from the points nearest to the best centres.
+        starts = X[_nearest_rows(X, best_restart(X, k).centers)].tolist() if challenge else None
         self._state = {name: choices[0] for name, choices in CHOICES.items()} | {
             "data": "given",
             "X": X.tolist(),
             "k": k,
-            "starts": None,
+            "challenge": challenge,
+            "starts": starts,
             "seed": int(np.random.default_rng(random_state).integers(2**31)),
-            "window": Plane(X, margin=0.12).window,
+            "window": Plane(
+                X, margin=ROOM_FOR_AN_OUTLIER if challenge == "outlier" else ROOM
+            ).window,
         }
-        self.scenes = [_scene(self._state)[0]]
+        self.scenes = _play(self._state)[0]
         self.trace = self.scenes[0].trace
 
     def recorded(self) -> Json:
-        settings = [dict(zip(CHOICES, each, strict=True)) for each in product(*CHOICES.values())]
+        state = self._state
         return {
-            "state": self._state,
-            "choices": CHOICES,
-            "answers": {" ".join(each.values()): answer(self._state | each) for each in settings},
+            "state": state,
+            "choices": self._choices,
+            "answers": {
+                " ".join(each): answer(state | dict(zip(CHOICES, each, strict=True)))
+                for each in product(*self._choices.values())
+            },
+            "goal": self._goal,
+            # The reader's work is kept under this name, so it must not change between releases.
+            "key": f"playground:{state['k']}:{state['challenge']}:{crc32(np.float32(state['X']))}",
             "shapes": {name: len(groups) for name, groups in SHAPES.items()},
             "mostPoints": MOST_POINTS,
             "function": f"{__name__}:answer",
         }
 
     def answer(self, request: Json) -> Json:
-        scene, drawn = _scene(request)
-        self.trace = scene.trace
-        return _encode(scene, drawn)
+        if "text" in request:
+            return answer(request)
+        scenes, reply = _play(request)
+        self.trace = scenes[0].trace
+        return reply
 
     def __repr__(self) -> str:
         return f"<Playground: {self.scenes[0].summary()}>"
 
 
-def playground(X: Any, k: int, *, random_state: Any = 0) -> Playground:
-    """Drag centres and points, draw data, and change K, the method, the metric and the start.
+def playground(
+    X: Any, k: int, *, challenge: str | None = None, random_state: Any = 0
+) -> Playground:
+    """Drag centres and points, draw or paste data, and change K, method, metric and start.
 
     The library runs again after each change: in the kernel, or on the course's site in the
     browser. With neither, the method, the metric and the start switch among recorded runs.
@@ -153,6 +178,9 @@ def playground(X: Any, k: int, *, random_state: Any = 0) -> Playground:
         At most 2,000 points in two dimensions.
     k
         The number of clusters.
+    challenge
+        ``"local optimum"``, ``"empty cluster"``, ``"Q against SSE"`` or ``"outlier"``: a way to
+        break K-means, which the playground states and verifies.
     random_state
         The seed of the drawn starts.
 
@@ -161,4 +189,4 @@ def playground(X: Any, k: int, *, random_state: Any = 0) -> Playground:
     >>> playground([[0, 0], [0, 1], [5, 0], [5, 1]], 2).trace.centers.shape
     (2, 2)
     """
-    return Playground(X, k, random_state)
+    return Playground(X, k, challenge, random_state)

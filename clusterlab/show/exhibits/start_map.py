@@ -14,7 +14,7 @@ from clusterlab.support.progress import Progress
 from clusterlab.trace import Trace
 from clusterlab.tracing.kmeans import kmeans_steps
 
-MAP_CELL = 24  # In the picture's units: 42 × 30 starts.
+MAP_CELL, MAP_COLUMNS = 24, 42  # Squares in the picture's units, which make 42 × 30 starts.
 MAP_RECORDED_EVERY = 6
 MAP_OPTIMA = 5
 SAME_OPTIMUM = 0.01  # Endings this close in SSE differ by a few border points.
@@ -24,17 +24,29 @@ def _run(plane: Plane, fixed: Any, pixels: Any) -> Trace:
     return kmeans_steps(plane.points, np.vstack([fixed, plane.position(pixels)]))
 
 
-def _player(plane: Plane, fixed: Any, pixels: Any) -> Player:
+def _scene(plane: Plane, fixed: Any, pixels: Any) -> Scene:
     x, y = (number(value, WIDTH * plane.unit) for value in plane.position(pixels))
-    title = f"The run from ({x}, {y})"
-    return Player([Scene(_run(plane, fixed, pixels), title=title, plane=plane)])
+    return Scene(_run(plane, fixed, pixels), title=f"The run from ({x}, {y})", plane=plane)
 
 
 def answer(request: Json) -> Json:
     """The run from one spot. The request holds everything, so any Python can answer it."""
     plane = plane_of(request["window"], np.array(request["X"], dtype=float))
-    player = _player(plane, request["fixed"], request["pixels"])
-    return {"view": player.encode(), "cost": player.scenes[0].trace.cost}
+    return Player([_scene(plane, request["fixed"], request["pixels"])]).encode()
+
+
+def _colors_and_legend(costs: np.ndarray, ranks: np.ndarray) -> tuple[np.ndarray, list[str]]:
+    """The best optimum and the commonest others have their own colours; the rest share one."""
+    counts = np.bincount(ranks)
+    named = np.sort(np.r_[0, 1 + np.argsort(-counts[1:], kind="stable")[: MAP_OPTIMA - 1]])
+    colors = np.where(np.isin(ranks, named), np.searchsorted(named, ranks), len(named))
+    legend = []
+    for color, share in enumerate(np.bincount(colors) / len(colors)):
+        span = dict.fromkeys(number(end(costs[colors == color])) for end in (np.min, np.max))
+        others = count(len(counts) - len(named), "rarer ending")
+        text = f"SSE {'–'.join(span)}" if color < len(named) else others
+        legend.append(f"{text} ({share:.0%})" if share >= 0.01 else f"{text} (under 1%)")
+    return colors, legend
 
 
 class StartMap(LiveExhibit):
@@ -47,93 +59,69 @@ class StartMap(LiveExhibit):
         1% above one of them count with it.
     """
 
-    kind, scripts, styles = (
-        "start-map",
-        ("python.js", "live.js", "start_map.js"),
-        ("start_map.css",),
-    )
+    kind, styles = "start-map", ("start_map.css",)
+    scripts = ("python.js", "live.js", "start_map.js")
 
     def __init__(self, X: Any, fixed_centers: Any) -> None:
         X = flat_points(X, "start_map")
-        self._fixed = as_centers(fixed_centers, X.shape[1], "fixed_centers")
-        self._plane = plane = Plane(X, self._fixed)
-        rows, columns = np.mgrid[: plane.height // MAP_CELL, : -(-WIDTH // MAP_CELL)]
-        self._columns = columns.shape[1]
-        self._cells = (np.column_stack([columns.flat, rows.flat]) + 0.5) * MAP_CELL
-        costs = np.empty(len(self._cells))
-        with Progress("Trying every start", len(self._cells)) as progress:
-            for index, cell in enumerate(self._cells):
-                costs[index] = _run(plane, self._fixed, cell).cost
+        self._fixed = fixed = as_centers(fixed_centers, X.shape[1], "fixed_centers").copy()
+        self._plane = plane = Plane(X, fixed)
+        rows, columns = np.mgrid[: plane.height // MAP_CELL, :MAP_COLUMNS]
+        cells = (np.column_stack([columns.flat, rows.flat]) + 0.5) * MAP_CELL
+        costs = np.empty(len(cells))
+        with Progress("Trying every start", len(cells)) as progress:
+            for index, cell in enumerate(cells):
+                costs[index] = _run(plane, fixed, cell).cost
                 progress.advance()
         self.optima = costs.min(keepdims=True)
         while (worse := costs[costs > (1 + SAME_OPTIMUM) * self.optima[-1]]).size:
             self.optima = np.append(self.optima, worse.min())
         ranks = np.searchsorted(self.optima, costs, side="right") - 1
-        counts = np.bincount(ranks)
-        self.shares = counts / len(costs)
-        self._highest = [costs[ranks == rank].max() for rank in range(len(counts))]
-        # The best optimum and the commonest others have their own colours; the rest share one.
-        self._named = np.sort(
-            np.r_[0, 1 + np.argsort(-counts[1:], kind="stable")[: MAP_OPTIMA - 1]]
-        )
-        colors = np.full(len(counts), len(self._named))
-        colors[self._named] = np.arange(len(self._named))
-        self._color_of, self._colors = colors.tolist(), colors[ranks]
+        self.shares = np.bincount(ranks) / len(costs)
+        self._colors, self._legend = _colors_and_legend(costs, ranks)
         lattice = (np.stack([rows, columns]) % MAP_RECORDED_EVERY == MAP_RECORDED_EVERY // 2).all(0)
         self._recorded = np.flatnonzero(lattice).tolist()
         for color in np.setdiff1d(self._colors, self._colors[self._recorded]):
-            cells = np.flatnonzero(self._colors == color)
-            self._recorded.append(int(cells[len(cells) // 2]))
-        self._first = int(self._colors[self._recorded].argmin())
-        self.scenes = self._player_at(self._recorded[self._first]).scenes
-
-    def _board(self) -> dict[str, Any]:
-        spans = [map(number, (self.optima[rank], self._highest[rank])) for rank in self._named]
-        texts = [f"SSE {'–'.join(dict.fromkeys(span))}" for span in spans]
-        if others := len(self.optima) - len(self._named):
-            texts.append(count(others, "rarer ending"))
-        shares = np.bincount(self._colors) / len(self._colors)
-        return encode_plane(self._plane) | {
-            "cell": MAP_CELL,
-            "columns": self._columns,
-            "colors": sparse_letters(self._colors, self._colors >= 0),
-            "legend": [
-                f"{text} ({share:.0%})" if share >= 0.01 else f"{text} (under 1%)"
-                for text, share in zip(texts, shares, strict=True)
-            ],
-            "fixed": coordinates(self._plane, self._fixed),
-            "recorded": self._recorded,
-            "first": self._first,
-            # For each optimum, the SSEs that count as it, and its colour.
-            "endings": [
-                [float(f"{low * (1 - 1e-5):.6g}"), float(f"{high * (1 + 1e-5):.6g}"), color]
-                for low, high, color in zip(self.optima, self._highest, self._color_of, strict=True)
-            ],
-        }
-
-    def _player_at(self, cell: int) -> Player:
-        return _player(self._plane, self._fixed, self._cells[cell])
+            alike = np.flatnonzero(self._colors == color)
+            self._recorded.append(int(alike[len(alike) // 2]))
+        self._recorded.sort(key=lambda cell: self._colors[cell])  # It opens on the best ending.
+        self._runs = [_scene(plane, fixed, cells[cell]) for cell in self._recorded]
+        self.scenes = self._runs[:1]
 
     def recorded(self) -> Json:
-        X, window = self._plane.points.tolist(), self._plane.window
+        plane = self._plane
+        board = {
+            "cell": MAP_CELL,
+            "columns": MAP_COLUMNS,
+            "spacing": MAP_RECORDED_EVERY,
+            "colors": sparse_letters(self._colors, self._colors >= 0),
+            "legend": self._legend,
+            "fixed": coordinates(plane, self._fixed),
+            "recorded": self._recorded,
+        }
+        request = {
+            "X": plane.points.tolist(),
+            "fixed": self._fixed.tolist(),
+            "window": plane.window,
+        }
         return {
-            "map": self._board(),
-            "views": [self._player_at(cell).encode() for cell in self._recorded],
+            "map": encode_plane(plane) | board,
+            "views": [Player([scene]).encode() for scene in self._runs],
             "function": f"{__name__}:answer",
-            "request": {"X": X, "fixed": self._fixed.tolist(), "window": window},
+            "request": request,
         }
 
     def answer(self, request: Json) -> Json:
         return answer(request)
 
     def __repr__(self) -> str:
-        return f"<Map of {len(self._cells):,} starts: {'; '.join(self._board()['legend'])}>"
+        return f"<Map of {len(self._colors):,} starts: {'; '.join(self._legend)}>"
 
 
 def start_map(X: Any, fixed_centers: Any) -> StartMap:
     """Colour each place where K-means' last centre could start by the optimum that it reaches.
 
-    A click plays the run from there.
+    A click plays the run from the middle of that square.
 
     Parameters
     ----------

@@ -1,20 +1,25 @@
-// A function's results under controls. The recorded result shows at once; a kernel may then differ.
+// A new <img> would have no height until it is decoded, and the page would jump. So the old one stays.
+function showFigure(holder, html) {
+  const next = Object.assign(h("template"), { innerHTML: html }).content;
+  const [olds, news] = [holder, next].map((parent) => parent.querySelectorAll("source, img"));
+  if (olds.length !== news.length) holder.replaceChildren(next);
+  else news.forEach((node, i) => [...node.attributes].forEach(({ name, value }) => olds[i].setAttribute(name, value)));
+}
+
+// A function's results under controls.
 function build(root, { controls, views }) {
-  const [player, picture, view, live] = [new Player(), h("img"), div("view"), new Live(root)];
+  const [player, picture, view] = [new Player(), h("div"), div("view")];
   const picks = controls.map(({ at }) => at);
-  const show = (content) => {
-    if (content.scenes) player.load(content.scenes);
-    else for (const [name, value] of Object.entries(content)) picture.setAttribute(name, value);
-    const node = content.scenes ? player.node : picture;
+  const show = ({ scenes, html }) => {
+    if (scenes) player.load(scenes);
+    else showFigure(picture, html);
+    const node = scenes ? player.node : picture;
     if (view.firstChild !== node) view.replaceChildren(node);
   };
   const recorded = () => views[picks.reduce((index, at, i) => index * controls[i].texts.length + at, 0)];
   const pick = (i, at) => {
     picks[i] = at;
-    const shown = recorded();
-    show(shown);
-    live.cancel();
-    if (live.available) live.ask([...picks], (anew) => JSON.stringify(anew) === JSON.stringify(shown) || show(anew));
+    show(recorded());
   };
   const playButton = (node, i) => {
     const last = controls[i].texts.length - 1;
@@ -41,6 +46,5 @@ function build(root, { controls, views }) {
     return node;
   });
   show(recorded());
-  live.watch(() => {});
-  mount(root, div("controls", row), live.progress, view, live.node);
+  mount(root, div("controls", row), view);
 }

@@ -28,12 +28,12 @@ class Live {
   }
 
   // One question is out at a time. Of those asked meanwhile only the last is sent.
-  async ask(request, onanswer) {
-    this.next = { request, onanswer };
+  async ask(request, onanswer, onerror = (message) => (this.alert.textContent = message)) {
+    this.next = { request, onanswer, onerror };
     if (this.root.ariaBusy === "true") return;
     this.root.ariaBusy = true;
     while (this.next) {
-      const [{ request, onanswer }, turn] = [this.next, this.turn];
+      const [{ request, onanswer, onerror }, turn] = [this.next, this.turn];
       this.next = null;
       const slow = setTimeout(() => (this.progress.textContent ||= "Waiting for Python…"), 1500);
       try {
@@ -41,7 +41,7 @@ class Live {
         this.alert.textContent = "";
         if (turn === this.turn) onanswer(answer);
       } catch (error) {
-        if (this.available) this.alert.textContent = error.message;
+        if (this.available) onerror(error.message.replace(/^ValueError: /, ""));
       }
       clearTimeout(slow);
       this.progress.textContent = "";
@@ -55,8 +55,8 @@ function inside({ viewBox }, [x, y]) {
 }
 
 function pointer(svg, { clientX, clientY }) {
-  const { x, y } = new DOMPoint(clientX, clientY).matrixTransform(svg.getScreenCTM().inverse());
-  return inside(svg, [x, y]);
+  const { left, top, width } = svg.getBoundingClientRect();
+  return inside(svg, [clientX - left, clientY - top].map((pixels) => (pixels * WIDTH) / width));
 }
 
 // Where an arrow key moves a place to, or null for any other key.

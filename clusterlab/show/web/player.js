@@ -5,6 +5,8 @@ const ICONS = {
   again: "M12 5V1L7 6l5 5V7a6 6 0 1 1-6 6H4a8 8 0 1 0 8-8z",
   back: "M6 6h2v12H6zM18 6v12l-9-6z",
   next: "M16 6h2v12h-2zM6 6v12l9-6z",
+  fill: "M5 5h6v2H7v4H5zM13 5h6v6h-2V7h-4zM5 13h2v4h4v2H5zM17 13h2v6h-6v-2h4z",
+  leave: "M9 5h2v6H5V9h4zM13 5h2v4h4v2h-6zM5 13h6v6H9v-4H5zM13 13h6v2h-4v4h-2z",
 };
 const SPEEDS = [1, 2, 4, 0.5];
 const calm = () => matchMedia("(prefers-reduced-motion: reduce)").matches;
@@ -14,6 +16,8 @@ const button = (name, label, onclick, ...children) =>
   h("button", { type: "button", class: `cl-${name}`, "aria-label": label, title: label, onclick }, ...children);
 // Without autocomplete="off", Back would put the thumb where it was, under a picture that is reset.
 const slider = (attributes) => h("input", { type: "range", autocomplete: "off", ...attributes });
+
+const symbol = (parts) => h("svg", { viewBox: "-8 -8 16 16", "aria-hidden": true }, parts);
 
 function dress(target, icon, label) {
   target.replaceChildren(h("svg", { viewBox: "0 0 24 24", "aria-hidden": true }, h("path", { d: ICONS[icon] })));
@@ -26,6 +30,20 @@ function codeLine(text) {
   const parts = text.trim().split(/\b(def|for|in|while|if|or|break|return)\b/);
   const style = `--indent:${text.length - text.trimStart().length}ch`;
   return h("code", { style, class: text.includes("watch(") ? "cl-aside" : "" }, parts.map((part, i) => (i % 2 ? h("b", {}, part) : part)));
+}
+
+// What each mark means, for those that these scenes draw.
+function markKey(scenes) {
+  const anywhere = (test) => scenes.some(({ frames }) => frames.some((frame, i) => i && frame.kind !== "restart" && test(frame, frames[i - 1])));
+  const ring = (name) => [path("points", marker([0, 0], 3), 0), path(name, marker([0, 0], 6.5), 0)];
+  const trail = [path(scenes[0].paths ? "trail cl-dashed" : "trail", "M-6 3L7 -3", 0), path("stops", marker([-5, 3], 2.5), 0)];
+  const marks = [
+    ["a centre’s trail", trail, (now, before) => now.kind !== "try" && before.kind !== "try" && before.centers.some((at, k) => gap(at, now.centers[k] ?? at))],
+    ["changed cluster", ring("changed"), (now, before) => now.labels.some((k, i) => before.labels[i] >= 0 && k !== before.labels[i])],
+    ["swap on trial", [path("center cl-tried", marker([0, 0], 6), 0)], ({ kind }) => kind === "try"],
+    ["refused candidate", ring("refused"), ({ refused }) => refused.length],
+  ];
+  return marks.filter(([, , test]) => anywhere(test)).map(([text, parts]) => h("span", {}, symbol(parts), text));
 }
 
 class Lane {
@@ -59,7 +77,7 @@ class Lane {
     this.stage.draw(index, origin, t);
     if (this.caption.textContent !== caption) this.caption.textContent = caption;
     if (this.heading.textContent !== heading) this.heading.textContent = heading;
-    const icon = (k) => h("svg", { viewBox: "-8 -8 16 16", "aria-hidden": true }, path("points", marker([0, 0], 5, k), k));
+    const icon = (k) => symbol(path("points", marker([0, 0], 5, k), k));
     const counts = sizes ? sizes.split(" ").map((size, k) => h("span", {}, icon(k), size)) : [];
     this.sizes.replaceChildren(...(sizes ? [div("label", "Points in each cluster"), ...counts] : []));
     this.cost.replaceChildren(costName, h("b", {}, cost || "–"));
@@ -85,10 +103,17 @@ class Player {
     }, "1×");
     speed.ariaLabel = "Speed 1×";
     const stepper = (name, label, by) => dress(button(name, "", () => this.seek(this.step + by)), name, label);
-    [this.track, this.code] = [div("lanes"), div("code")];
+    [this.track, this.marks, this.code] = [div("lanes"), div("marks"), div("code")];
+    const offerFullScreen = (leave) => {
+      fill.onclick = leave ?? (() => fillScreen(this.node.closest(".cl-root"), offerFullScreen));
+      dress(fill, ...(leave ? ["leave", "Leave full screen"] : ["fill", "Full screen"]));
+    };
+    const fill = h("button", { type: "button", class: "cl-fill" });
+    offerFullScreen(null);
     this.node = h("div", { class: "cl-player", tabindex: 0, role: "group", "aria-label": "Animation. Space plays; the arrow keys step.", onkeydown: (event) => this.key(event) },
       this.track,
-      div("bar", this.toggle, stepper("back", "Step back", -1), stepper("next", "Step forward", 1), this.scrub, this.counter, speed),
+      this.marks,
+      div("bar", this.toggle, stepper("back", "Step back", -1), stepper("next", "Step forward", 1), this.scrub, this.counter, speed, fill),
       this.code);
     // Paper cannot play, so a run that the reader has not begun is printed at its end.
     addEventListener("beforeprint", () => {
@@ -101,11 +126,14 @@ class Player {
   load(scenes, step = Infinity) {
     this.scenes = scenes;
     if (scenes.length !== this.lanes.length) {
-      this.lanes = scenes.map(() => new Lane());
-      this.track.replaceChildren(...this.lanes.map(({ node }) => node));
+      this.lanes = scenes.map((_, i) => this.lanes[i] ?? new Lane());
+      // A lane that stays is not moved, since the reader may be dragging in it.
+      [...this.track.children].slice(scenes.length).forEach((node) => node.remove());
+      this.track.append(...this.lanes.slice(this.track.children.length).map(({ node }) => node));
     }
     this.track.classList.toggle("cl-alone", scenes.length === 1 && scenes[0].height > WIDTH / 2);
     scenes.forEach((scene, i) => this.lanes[i].load(readScene(scene)));
+    this.marks.replaceChildren(...markKey(this.lanes.map(({ scene }) => scene)));
     this.code.replaceChildren(...(scenes[0].code?.lines ?? []).map(codeLine));
     this.last = Math.max(...scenes.map(({ frames }) => frames.length)) - 1;
     this.node.dataset.last = this.scrub.max = this.last;

@@ -1,5 +1,6 @@
 // Draws one recorded scene in SVG. Labels, centres and regions all come from Python.
 const WIDTH = 1000;
+const [FEW_POINTS, MOST_NAMES] = [30, 200];
 const SVG_TAGS = /^(svg|g|path|text|circle)$/;
 
 function h(tag, attributes = {}, ...children) {
@@ -132,15 +133,16 @@ class Stage {
   // Frame `index`, `t` of the way there from frame `origin`.
   draw(index, origin, t) {
     this.shown = [index, origin, t];
-    const { frames, points, names, centerNames } = this.scene;
+    const { frames, points } = this.scene;
     const [frame, from, { unit }] = [frames[index], frames[origin], this.svg];
     const centers = frame.centers.map((to, k) => mix(from.centers[k] ?? to, to, t));
     // Markers shrink a little with the picture, and more as the points crowd.
     const scale = unit * clamp(Math.sqrt(2 / unit), 0.6, 1.3);
     const radius = scale * clamp(13 / points.length ** 0.25, 1.7, 5.5);
     const large = scale * (frames.at(-1).centers.length > 12 ? 5.5 : 8);
-    const label = (side) => (text, [x, y]) =>
-      h("text", { class: "cl-name", x: x + side * 9 * unit, y: y - 8 * unit, "text-anchor": side > 0 ? "start" : "end" }, text);
+    // Among a few points each one matters, so those beside a centre are drawn over it.
+    const hidden = (point) => points.length <= FEW_POINTS && centers.some((at) => gap(at, point) && gap(at, point) < large + radius);
+    const raised = frame.labels.flatMap((k, i) => (hidden(points[i]) ? path("raised", marker(points[i], radius, k), k) : []));
     this.layers.replaceChildren(
       ...this.regions(frame, from, t),
       grid(this.scene, unit),
@@ -152,9 +154,23 @@ class Stage {
         const d = marker(at, large * (from.centers[k] ? 1 : 3 - 2 * t), k);
         return [path("halo", d), path(frame.kind === "try" && gap(frame.centers[k], frames[index - 1].centers[k]) ? "center cl-tried" : "center", d, k)];
       }),
-      ...names.map((name, i) => label(1)(name, points[i])),
-      ...centers.flatMap((at, k) => (centerNames[k] ? label(-1)(centerNames[k], at) : [])),
+      ...raised,
+      ...this.names(frame, centers, radius, large),
     );
+  }
+
+  // In a crowd, the medoids are named first, and then the points that have room.
+  names(frame, centers, radius, large) {
+    const { points, names, centerNames, height } = this.scene;
+    if (!names.length && !centerNames.length) return [];
+    const ofPoints = names.map((text, i) => {
+      const isCenter = frame.centers.some((at) => !gap(at, points[i]));
+      return { text, at: points[i], radius: isCenter ? large : radius, optional: !isCenter && names.length > FEW_POINTS };
+    });
+    const ofCenters = centers.flatMap((at, k) => (centerNames[k] ? { text: centerNames[k], at, radius: large, optional: false } : []));
+    const marks = [...points.map((at) => [...at, radius]), ...centers.map((at) => [...at, large])];
+    const wanted = [...ofPoints, ...ofCenters].sort((a, b) => a.optional - b.optional);
+    return placeNames(wanted.slice(0, MOST_NAMES), marks, this.svg.unit, height);
   }
 
   regions(frame, from, t) {
@@ -196,7 +212,7 @@ class Stage {
     const [{ labels, refused, disputed }, before] = [frames[index], frames[Math.max(index - 1, 0)].labels];
     const r = radius * 1.4 + this.svg.unit * (1.5 + (index > origin ? 8 * (1 - t) : 0));
     const around = (chosen) => points.map((point, i) => (chosen(i) ? marker(point, r) : "")).join("");
-    const moved = (i) => before[i] >= 0 && labels[i] !== before[i];
+    const moved = (i) => frames[index].kind !== "restart" && before[i] >= 0 && labels[i] !== before[i];
     const joined = [...new Set(labels.filter((_, i) => moved(i)))];
     const changed = joined.map((k) => path("changed", around((i) => labels[i] === k && moved(i)), k));
     return [path("refused", around((i) => i in refused)), h("g", { opacity: t }, changed, path("disputed", around((i) => i in disputed)))];
@@ -206,7 +222,7 @@ class Stage {
     const { frames } = this.scene;
     // A move of the local search starts a new descent, and the old trails would only clutter it.
     const first = Math.max(frames.findLastIndex(({ kind }, i) => i <= index && kind === "move") - 1, 0);
-    const past = frames.slice(first, index).filter(({ kind }) => kind !== "seed" && kind !== "try");
+    const past = frames.slice(first, index).filter(({ kind }) => !["seed", "try", "restart"].includes(kind));
     return centers.flatMap((now, k) => {
       const stops = past.map((frame) => frame.centers[k]);
       const dots = stops.map((stop) => marker(stop, 2 * scale)).join("");

@@ -48,6 +48,12 @@ def test_too_few_points_are_shown_with_a_request_for_more(state, points):
     assert "needs at least 3 points" in last(answer(state | {"X": points}), "caption")
 
 
+def test_the_name_under_which_a_drawing_is_kept_never_changes():
+    assert (
+        cl.show.playground([[0, 0], [1, 2]], 2).recorded()["key"] == "playground:2:None:2812686666"
+    )
+
+
 def test_every_setting_runs_on_just_enough_points(state):
     points = [[1, 1], [1, 1], [1, 1], [2, 2], [5, 9]]
     for each in product(*CHOICES.values()):

@@ -10,9 +10,13 @@ def test_the_map_finds_the_optima_of_a_rectangle():
     assert start_map.shares.sum() == pytest.approx(1)
 
 
-def test_any_spot_is_played_and_its_ending_is_in_the_legend():
+def test_the_run_from_a_square_ends_at_the_sse_that_its_colour_has_in_the_legend():
     recorded = cl.show.start_map([[0, 0], [0, 2], [3, 0], [3, 2]], [[1.5, 0]]).recorded()
-    for pixels, cost in ([500, 1], 9), ([3.5, 360], 4):
-        assert answer(recorded["request"] | {"pixels": pixels})["cost"] == cost
-        (color,) = [color for low, high, color in recorded["map"]["endings"] if low < cost < high]
-        assert recorded["map"]["legend"][color].startswith(f"SSE {cost} ")
+    board, costs = recorded["map"], set()
+    for cell in range(0, len(board["colors"]), 37):
+        row, column = divmod(cell, board["columns"])
+        pixels = [(column + 0.5) * board["cell"], (row + 0.5) * board["cell"]]
+        (scene,) = answer(recorded["request"] | {"pixels": pixels})["scenes"]
+        costs.add(cost := [frame["cost"] for frame in scene["frames"] if "cost" in frame][-1])
+        assert board["legend"][ord(board["colors"][cell]) - 65].startswith(f"SSE {cost} ")
+    assert costs == {"4", "9"}
