@@ -3,6 +3,7 @@
 import re
 import subprocess
 import sys
+from functools import partial
 
 import numpy as np
 import pytest
@@ -39,8 +40,37 @@ def cost(X, medoids, metric="cityblock"):
 
 def swap(X, medoids, removed, candidate, metric="cityblock"):
     before = cost(X, medoids, metric)
-    medoids[medoids.index(removed)] = candidate
-    return cost(X, medoids, metric) - before
+    return cost(X, [candidate if row == removed else row for row in medoids], metric) - before
+
+
+def lloyd(X, centers, rounds=100):
+    return last_argmin(cdist(X, kmeans(X, centers, rounds)))
+
+
+def pam(X, medoids, metric="cityblock", order=1, patient=True):
+    for removed in medoids[::order]:
+        for new in [row for row in range(len(X)) if row not in medoids][::order]:
+            if swap(X, medoids, removed, new, metric) < -1e-9:
+                swapped = [new if row == removed else row for row in medoids]
+                return pam(X, swapped, metric, order, patient)
+            if not patient:
+                return medoids
+    return medoids
+
+
+def restarts(X, starts, score):
+    return min((lloyd(X, start, 20) for start in starts), key=lambda labels: score(X, labels))
+
+
+def plus_plus(X, k, rng, power=2, remembered=slice(None), first=None):
+    rows = [rng.integers(len(X)) if first is None else first]
+    while len(rows) < k:
+        rows.append(rng.choice(len(X), p=chances(X, X[rows[remembered]], power)))
+    return X[rows]
+
+
+def sse(X, labels):
+    return ((X - means(X, labels)[labels]) ** 2).sum()
 
 
 def q(X, labels):
@@ -95,8 +125,11 @@ ANSWERS = {
     ],
     "update": [means, lambda X, labels: means(X, labels, np.median)],
     "kmeans": [kmeans, lambda X, c: kmeans(X, c, rounds=1), lambda X, c: kmeans(X, c, rounds=3)],
+    "lloyd": [lloyd, lambda X, c: lloyd(X, c, rounds=2)],
+    "pam": [pam, lambda X, medoids: [0] * len(medoids), lambda X, medoids: X[pam(X, medoids)]],
+    "restarts": [partial(restarts, score=q), lambda X, starts: lloyd(X, starts[0])],
     "sse": [
-        lambda X, labels: ((X - means(X, labels)[labels]) ** 2).sum(),
+        sse,
         lambda X, labels: np.linalg.norm(X - means(X, labels)[labels], axis=1).sum(),
         lambda X, labels: ((X - X.mean(axis=0)) ** 2).sum(),
     ],
@@ -181,6 +214,94 @@ def test_a_right_answer_passes_and_each_mistake_is_caught(task):
         assert "yours gives" in repr(result)
 
 
+def not_reassigned(X, medoids, removed, candidate):
+    swapped = np.array([candidate if row == removed else row for row in medoids])
+    kept = swapped[cdist(X, X[medoids], "cityblock").argmin(axis=1)]
+    return abs(X - X[kept]).sum() - cost(X, medoids)
+
+
+def old_medoid_forgotten(X, medoids, removed, candidate):
+    swapped = [candidate if row == removed else row for row in medoids]
+    own = cdist(X[[removed]], X[swapped], "cityblock").min()
+    return swap(X, medoids, removed, candidate) - own
+
+
+def farthest_first(X, k, rng):
+    rows = [rng.integers(len(X))]
+    while len(rows) < k:
+        rows.append(cdist(X, X[rows]).min(axis=1).argmax())
+    return X[rows]
+
+
+@pytest.mark.parametrize(
+    ("task", "function", "name"),
+    [
+        ("assign", ANSWERS["assign"][2], "measured Manhattan"),
+        ("assign", lambda X, c: cdist(X, c).argmax(axis=1), "the farthest"),
+        ("assign", lambda X, c: cdist(X[:, :1], c[:, :1]).argmin(axis=1), "one coordinate"),
+        ("update", ANSWERS["update"][1], "the median"),
+        ("update", lambda X, labels: means(X, labels, np.sum) / len(X), "wrong count"),
+        ("sse", ANSWERS["sse"][1], "did not square"),
+        ("sse", lambda X, labels: sse(X, labels) / len(X), "took a mean"),
+        ("lloyd", partial(lloyd, rounds=0), "too soon"),
+        ("medoid_cost", partial(cost, metric="euclidean"), "measured Euclidean"),
+        ("swap", ANSWERS["swap"][1], "the sign"),
+        ("swap", ANSWERS["swap"][2], "measured Euclidean"),
+        ("swap", not_reassigned, "did not reassign"),
+        ("swap", old_medoid_forgotten, "forgot the old medoid"),
+        ("pam", partial(pam, metric="euclidean"), "measured Euclidean"),
+        ("pam", partial(pam, patient=False), "too soon"),
+        ("q", lambda X, labels: q(X, labels) / len(set(labels)), "left out c"),
+        ("q", lambda X, labels: len(set(labels)) ** 2 / q(X, labels), "exchanged"),
+        ("q", q_counting_each_point_with_itself, "with itself"),
+        ("restarts", partial(restarts, score=lambda *run: -q(*run)), "highest Q"),
+        ("restarts", partial(restarts, score=sse), "lowest SSE"),
+        ("chances", partial(chances, power=1), "did not square"),
+        ("kmeans_plus_plus", partial(plus_plus, power=1), "did not square"),
+        ("kmeans_plus_plus", partial(plus_plus, remembered=slice(-1, None)), "last centre alone"),
+        ("kmeans_plus_plus", partial(plus_plus, first=0), "Draw the first centre"),
+        ("kmeans_plus_plus", farthest_first, "the farthest"),
+        ("kmeans_plus_plus", lambda X, k, rng: rng.permutation(X)[:k], "gave the points equal"),
+        ("kmeans_plus_plus", lambda X, k, rng: [0, 1, 2], "shape (3, 2) is needed"),
+    ],
+)
+def test_a_mistake_is_named(task, function, name):
+    result = cl.check(task, function)
+    assert not result.passed
+    assert name in repr(result).splitlines()[-1]
+
+
+def test_an_unknown_mistake_is_given_no_name():
+    assert "You " not in repr(cl.check("sse", lambda X, labels: sse(X, labels) + 1))
+    assert "You " not in repr(cl.check("pam", lambda X, medoids: [-1] * len(medoids)))
+
+
+def test_pam_may_try_its_swaps_in_any_order():
+    assert cl.check("pam", lambda X, medoids: np.array(pam(X, medoids, order=-1))[::-1]).passed
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_kmeans_plus_plus_may_use_any_random_numbers(seed):
+    own = np.random.default_rng(seed + 1)
+    assert cl.check("kmeans_plus_plus", lambda X, k, rng: list(plus_plus(X, k, own))).passed
+
+
+def test_a_function_that_changes_its_input_fails():
+    def swap_in_place(X, medoids, removed, candidate):
+        before = cost(X, medoids)
+        medoids[medoids.index(removed)] = candidate
+        return cost(X, medoids) - before
+
+    assert "yours changes medoids" in repr(cl.check("swap", swap_in_place))
+    assert "yours changes X" in repr(cl.check("standardize", partial(scale, copy=False)))
+
+
+def test_an_unwritten_helper_is_named_but_one_that_does_nothing_is_allowed():
+    message = repr(cl.check("sse", lambda X, labels: 2 * documented_starter(X, labels)))
+    assert message.endswith("needs documented_starter, which is not written yet. Write it first.")
+    assert cl.check("sse", lambda X, labels: documented_starter(X, labels) or sse(X, labels))
+
+
 def test_the_failing_case_is_small_and_can_be_pasted():
     lines = repr(cl.check("sse", lambda X, labels: -1.0)).splitlines()
     given = {"np": np}
@@ -196,8 +317,9 @@ def documented_starter(X, labels):
 
 
 @pytest.mark.parametrize("starter", [documented_starter, lambda X, labels: ...])
-def test_a_starter_is_not_written_yet(starter):
-    result = cl.check("sse", starter)
+@pytest.mark.parametrize("task", ["sse", "pam"])
+def test_a_starter_is_not_written_yet(starter, task):
+    result = cl.check(task, starter)
     assert not result.passed
     assert repr(result).startswith("Not written yet")
 

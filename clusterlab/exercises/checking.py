@@ -9,10 +9,12 @@ from typing import Any
 
 import numpy as np
 
+from clusterlab.exercises.diagnosis import likely_mistakes, lowest_price, mistake_in_draws
 from clusterlab.exercises.tasks import TASKS, cases
-from clusterlab.support.attempts import call, is_unwritten
+from clusterlab.support.attempts import Outcome, call, is_unwritten
 
 MOST_PRINTED = 1000  # characters of the reader's own prints that are shown
+DRAWS = 2000  # runs of k-means++, enough to tell its chances from the mistaken ones
 
 
 @dataclass(frozen=True)
@@ -33,12 +35,14 @@ def _written(value: Any) -> str:
     """`value` as Python that the reader can paste into a cell."""
     if isinstance(value, np.ndarray | np.generic | float) and np.asarray(value).dtype.kind == "f":
         value = np.round(value, 4)
+    if isinstance(value, list):
+        return f"[{', '.join(map(_written, value))}]"
     if isinstance(value, np.ndarray) and value.ndim:
         return f"np.array({value.tolist()})"
     return repr(value.item() if isinstance(value, np.ndarray | np.generic) else value)
 
 
-def _difference(answer: Any, expected: np.ndarray) -> str | None:
+def _difference(answer: Any, expected: np.ndarray, tolerance: float = 1e-6) -> str | None:
     """How `answer` differs from what was expected, if it does."""
     gives = f"yours gives {_written(answer)}"
     try:
@@ -48,7 +52,7 @@ def _difference(answer: Any, expected: np.ndarray) -> str | None:
     if numbers.shape != expected.shape:
         wanted = f"shape {expected.shape}" if expected.ndim else "one number"
         return f"{gives} of shape {numbers.shape}, but {wanted} is needed"
-    wrong = ~np.isclose(numbers, expected, rtol=1e-6, atol=1e-6)
+    wrong = ~np.isclose(numbers, expected, rtol=1e-6, atol=tolerance)
     if not wrong.any():
         return None
     at = tuple(np.argwhere(wrong)[0].tolist())
@@ -62,12 +66,44 @@ def _difference(answer: Any, expected: np.ndarray) -> str | None:
 
 
 def _not_yet(given: dict[str, Any], expected: np.ndarray, fault: str, printed: str) -> Result:
+    if fault.startswith("Not written yet"):
+        return Result(False, fault)
     inputs = [f"    {name} = {_written(value)}" for name, value in given.items()]
     lines = ["Not yet. With", *inputs, f"clusterlab gives {_written(expected)}", fault]
     if printed:
         shown = printed[:MOST_PRINTED].rstrip() + (" ..." if len(printed) > MOST_PRINTED else "")
         lines += ["It printed", textwrap.indent(shown, "    ")]
     return Result(False, "\n".join(lines))
+
+
+def _attempt(function: Callable[..., Any], given: dict[str, Any], *more: Any) -> Outcome:
+    copies = deepcopy(given)
+    answer, printed, fault = call(function, [*copies.values(), *more])
+    if is_unwritten(function, answer):
+        fault = "Not written yet: replace ... with code that ends in return."
+    for name in given:
+        if not fault and not np.array_equal(copies[name], given[name]):
+            fault = f"yours changes {name}, which its caller still needs. Work on a copy of it."
+    return Outcome(answer, printed, fault)
+
+
+def _mistakes(task: str, function: Callable[..., Any], given: dict[str, Any]) -> list[str]:
+    answer = _attempt(function, given).answer
+    likely = likely_mistakes(task, answer, *given.values())
+    return [message for message, wrong in likely if not _difference(answer, np.asarray(wrong))]
+
+
+def _check_draws(function: Callable[..., Any]) -> Result:
+    """k-means++ may use its generator in any way, so only how often it draws each start counts."""
+    X, rng, starts = np.array([[0.0, 0], [1, 1], [4, 0], [9, 3]]), np.random.default_rng(0), []
+    for _ in range(DRAWS):
+        answer, printed, fault = _attempt(function, {"X": X, "k": 3}, rng)
+        if fault := fault or _difference(answer, X[:3], tolerance=1e9):
+            return _not_yet({"X": X, "k": 3}, X[[0, 3, 2]], fault, printed)
+        starts.append(answer)
+    if fault := mistake_in_draws(X, np.array(starts, dtype=float)):
+        return Result(False, f"Not yet. Yours drew {DRAWS:,} starts from {_written(X)}.\n{fault}")
+    return Result(True, f"Passed: in {DRAWS:,} starts, your chances agree with those of k-means++.")
 
 
 def check(task: str, function: Callable[..., Any]) -> Result:
@@ -96,18 +132,23 @@ def check(task: str, function: Callable[..., Any]) -> Result:
     >>> cl.check("standardize", lambda X: X - X.mean(axis=0)).passed
     False
     """
-    if task not in TASKS:
-        raise ValueError(f"There is no task {task!r}. The tasks are {', '.join(TASKS)}.")
+    if task not in (tasks := [*TASKS, "kmeans_plus_plus"]):
+        raise ValueError(f"There is no task {task!r}. The tasks are {', '.join(tasks)}.")
     if not callable(function):
         raise TypeError("Pass the function itself, without calling it: check(task, my_function).")
-    for case in cases():
-        given = {name: case[name] for name in inspect.signature(TASKS[task]).parameters}
+    if task == "kmeans_plus_plus":
+        return _check_draws(function)
+    names = inspect.signature(TASKS[task]).parameters
+    inputs = [{name: case[name] for name in names} for case in cases()]
+    for given in inputs:
         expected = np.asarray(TASKS[task](**given))
-        answer, printed, fault = call(function, deepcopy(given).values())
-        if is_unwritten(function, answer):
-            return Result(False, "Not written yet: replace ... with code that ends in return.")
-        if fault := fault or _difference(answer, expected):
+        answer, printed, fault = _attempt(function, given)
+        if not fault and task == "pam" and lowest_price(answer, **given) >= 0:
+            continue  # Another order of swaps may end elsewhere, and is as right.
+        if not fault and (fault := _difference(answer, expected)):
+            # A small case can agree with a mistake by chance, so the largest must agree too.
+            here, largest = (_mistakes(task, function, case) for case in (given, inputs[-1]))
+            fault += next((f"\n{message}" for message in here if message in largest), "")
+        if fault:
             return _not_yet(given, expected, fault, printed)
-    return Result(
-        True, f"Passed: your function agrees with clusterlab on all {len(cases())} cases."
-    )
+    return Result(True, f"Passed: your function agrees with clusterlab on all {len(inputs)} cases.")

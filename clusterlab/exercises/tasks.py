@@ -1,7 +1,7 @@
 """The right answer to each exercise, and the cases on which a reader's function is tried."""
 
 from collections.abc import Callable
-from functools import cache
+from functools import cache, partial
 from typing import Any
 
 import numpy as np
@@ -9,7 +9,7 @@ import numpy as np
 from clusterlab.distances import distance_table
 from clusterlab.scores import q_index, silhouette, sse, sse_parts
 from clusterlab.tracing.kmeans import kmeans_steps
-from clusterlab.tracing.kmedoids import swap_table
+from clusterlab.tracing.kmedoids import kmedoids_steps, swap_table
 
 Case = dict[str, Any]
 # Points, clusters and columns. The first cases can be worked by hand.
@@ -28,12 +28,16 @@ def _swap(X: np.ndarray, medoids: list[int], removed: int, candidate: int) -> fl
     return swap_table(X, medoids)[medoids.index(removed), candidate]
 
 
+def restarts(X: np.ndarray, starts: list, score: Callable = q_index) -> np.ndarray:
+    return min((kmeans_steps(X, start).labels for start in starts), key=partial(score, X))
+
+
 def _rand(labels: np.ndarray, classes: np.ndarray) -> float:
     a, b = np.triu_indices(len(labels), k=1)
     return np.mean((labels[a] == labels[b]) == (classes[a] == classes[b]))
 
 
-def _chances(X: np.ndarray, centers: np.ndarray) -> np.ndarray:
+def chances(X: np.ndarray, centers: np.ndarray) -> np.ndarray:
     squared = distance_table(X, centers, "sqeuclidean").min(axis=1)
     return squared / squared.sum()
 
@@ -81,6 +85,9 @@ TASKS: dict[str, Callable[..., Any]] = {
     "assign": lambda X, centers: distance_table(X, centers).argmin(axis=1),
     "update": lambda X, labels: sse_parts(X, labels).centers,
     "kmeans": lambda X, centers: kmeans_steps(X, centers).centers,
+    "lloyd": lambda X, centers: kmeans_steps(X, centers).labels,
+    "pam": lambda X, medoids: kmedoids_steps(X, medoids, random_state=0).steps[-1].medoids,
+    "restarts": lambda X, starts: restarts(X, starts),
     "sse": lambda X, labels: sse(X, labels),
     "between": lambda X, labels: sse(X, np.zeros_like(labels)) - sse(X, labels),
     "medoid_cost": _medoid_cost,
@@ -88,7 +95,7 @@ TASKS: dict[str, Callable[..., Any]] = {
     "q": lambda X, labels: q_index(X, labels),
     "q_centers": lambda X, labels: q_index(X, labels, over="centers"),
     "rand": _rand,
-    "chances": _chances,
+    "chances": chances,
     "removal_costs": _removal_costs,
     "margins": _margins,
     "merged_sse": _merged_sse,
@@ -121,8 +128,12 @@ def _draw_case(rng: np.random.Generator, n: int, k: int, d: int) -> Case:
             break
     candidate, *medoids = rng.choice(n, k + 1, replace=False).tolist()
     a, b = rng.integers([-89, -179], [90, 180], (2, 2)).astype(float)
+    # Of the starts that end with the same Q, one is kept, so that there is no tie.
+    starts = [X[i : i + k] for i in range(min(n - k, 6)) if _has_one_answer(X, X[i : i + k])]
+    by_q = {round(q_index(X, kmeans_steps(X, rows).labels), 6): rows for rows in starts}
     return {
         "X": X,
+        "starts": [*by_q.values()] or [centers],
         "centers": centers,
         # Unequal sizes expose a mean of means; two members each keep every score defined.
         "labels": rng.permutation(np.r_[np.arange(2 * k) % k, rng.integers(k, size=n - 2 * k)]),

@@ -14,6 +14,7 @@ _HOMES = {
     "panels": "plots",
     "play": "player",
     "playground": "exhibits.playground",
+    "practice": "exhibits.practice",
     "race": "player",
     "restarts": "exhibits.restarts",
     "source": "code",

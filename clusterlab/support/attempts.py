@@ -3,7 +3,6 @@
 A browser has neither threads nor signals, so an endless loop is stopped by tracing.
 """
 
-import dis
 import io
 import linecache
 import sys
@@ -17,7 +16,9 @@ from typing import Any, NamedTuple
 # A call is stopped once it passes both limits. One slow line, such as an import, is no loop.
 MOST_SECONDS = 4.0
 MOST_INSTRUCTIONS = 50_000
-_EMPTY_BODY = {"RESUME", "NOP", "LOAD_CONST", "RETURN_CONST", "RETURN_VALUE"}
+# An untouched exercise, as whichever Python is running compiles it.
+_STARTERS = [f"def f():{body}" for body in (" ...", "\n ...", "\n 'doc'", "\n 'doc'\n ...")]
+_UNWRITTEN = {compile(text, "", "exec").co_consts[0].co_code for text in _STARTERS}
 
 
 class Outcome(NamedTuple):
@@ -38,13 +39,16 @@ def _is_readers(frame: FrameType, function: Callable[..., Any]) -> bool:
 
 
 @contextmanager
-def _stopping_endless_loops(function: Callable[..., Any]) -> Iterator[None]:
+def _traced(function: Callable[..., Any], unwritten: list[str]) -> Iterator[None]:
+    """Stop an endless loop, and note each of the reader's `unwritten` functions that is called."""
     deadline, count = time.monotonic() + MOST_SECONDS, 0
 
     def trace(frame: FrameType, event: str, argument: Any) -> Any:
         nonlocal count
         if not _is_readers(frame, function):
             return None
+        if event == "return" and argument is None and frame.f_code.co_code in _UNWRITTEN:
+            unwritten.append(frame.f_code.co_name)
         frame.f_trace_opcodes = True  # a loop on one line may give no line event
         count += 1
         if count > MOST_INSTRUCTIONS and time.monotonic() > deadline:
@@ -73,14 +77,14 @@ def is_unwritten(function: Callable[..., Any], answer: Any) -> bool:
     """Whether the function still holds only its docstring and ``...``."""
     if answer is not None or not hasattr(function, "__code__"):
         return answer is ...
-    return all(step.opname in _EMPTY_BODY for step in dis.get_instructions(function))
+    return function.__code__.co_code in _UNWRITTEN
 
 
 def call(function: Callable[..., Any], arguments: Iterable[Any]) -> Outcome:
     """Call the function, whether it returns, raises or never ends."""
-    answer, fault = None, None
+    answer, fault, unwritten = None, None, list[str]()
     try:
-        with redirect_stdout(io.StringIO()) as output, _stopping_endless_loops(function):
+        with redirect_stdout(io.StringIO()) as output, _traced(function, unwritten):
             answer = function(*arguments)
     except _Endless as error:
         fault = (
@@ -92,4 +96,6 @@ def call(function: Callable[..., Any], arguments: Iterable[Any]) -> Outcome:
     if answer is None and not fault:
         does = "prints, but returns" if output.getvalue() else "returns"
         fault = f"yours {does} nothing. Hand the answer back with return."
+    if fault and unwritten:
+        fault = f"yours needs {unwritten[0]}, which is not written yet. Write it first."
     return Outcome(answer, output.getvalue(), fault)

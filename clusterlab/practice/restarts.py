@@ -1,0 +1,71 @@
+"""Problems on choosing among restarts by Q. Manhattan distance keeps the numbers whole."""
+
+from itertools import combinations
+from random import Random
+
+import numpy as np
+
+from clusterlab.core.distances import manhattan, squared_euclidean
+from clusterlab.core.kmeans import assign, means
+from clusterlab.practice import mistakes
+from clusterlab.practice.mistakes import pair_lengths
+from clusterlab.practice.problem import Problem, Question, added, clusters
+from clusterlab.practice.suitable import draw_points, require
+from clusterlab.trace import Step
+
+SIZES = {1: (4, 2, "AB"), 2: (5, 2, "AB"), 3: (5, 3, "ABC")}  # points, clusters and runs
+
+
+def _ends(X: np.ndarray, k: int) -> list[Step]:
+    """Different ends of K-means with no point on a border, those with whole dᵢ and dₒ first."""
+    starts = (assign(X, X[list(rows)]) for rows in combinations(range(len(X)), k))
+    D, ends = manhattan(X, X), []
+    for labels in {(labels[:, None] == labels).tobytes(): labels for labels in starts}.values():
+        table = squared_euclidean(X, centers := means(X, labels, k))
+        if np.count_nonzero(table <= table[range(len(X)), labels, None] + 1e-9) == len(X):
+            broken = any(lengths.mean() % 1 for lengths in pair_lengths(D, labels))
+            ends.append((broken, Step("move", centers, labels, np.inf)))
+    require(not all(broken for broken, _ in ends))
+    return [end for _, end in sorted(ends, key=lambda end: end[0])]
+
+
+def _ask_q(X: np.ndarray, run: Step, given: str) -> Question:
+    inside, across = pair_lengths(manhattan(X, X), run.labels)
+    c, a, b = len(run.centers), f"{inside.sum():g}/{len(inside)}", f"{across.sum():g}/{len(across)}"
+    text, Q = f"{given}Find Q, as a fraction or to two decimals.", c * inside.mean() / across.mean()
+    hint = f"Q = c · dᵢ / dₒ. dᵢ is a mean over {len(inside)} pairs, and dₒ over {len(across)}."
+    exact = f"{c * inside.sum() * len(across):g}/{across.sum() * len(inside):g}"
+    worked = [f"Q = {c} × ({a}) / ({b}) = {exact} ≈ {Q:.2f}"]
+    wrong = [each for each in mistakes.q(X, run.labels, manhattan) if each[0] != mistakes.EUCLIDEAN]
+    return Question("q", run, text, hint, ["Q"], Q, wrong, worked)
+
+
+def q_problem(rng: Random, level: int) -> Problem:
+    n, k, letters = SIZES[level]
+    X = draw_points(rng, n)
+    D, runs = manhattan(X, X), _ends(X, k)
+    require(len(runs) >= len(letters))
+    parts = dict(zip(["dᵢ", "dₒ"], pair_lengths(D, runs[0].labels), strict=True))
+    text = "Find the mean Manhattan distance of two points in one cluster (dᵢ), and in two (dₒ)."
+    hint = f"Take each pair once: {len(parts['dᵢ'])} within clusters, {len(parts['dₒ'])} between."
+    worked = [f"{added(d)}, so {name} = {d.mean():g}" for name, d in parts.items()]
+    answer = [lengths.mean() for lengths in parts.values()]
+    wrong = mistakes.mean_distances(X, runs[0].labels, manhattan)
+    first = Question("pairs", runs[0], text, hint, [*parts], answer, wrong, worked)
+    questions, task, scores = {"Run A: distances": first}, "Restarts of K-means ended so. ", []
+    for letter, run in zip(letters, runs, strict=False):
+        within, between = map(np.sum, pair_lengths(D, run.labels))
+        given = f"Its distances add up to {within:g} within clusters, and {between:g} between. "
+        given *= letter != "A"
+        questions[f"Run {letter}: Q"] = question = _ask_q(X, run, given)
+        scores.append(question.answer)
+        task += f"Run {letter}: {clusters(run.labels)}. {given}"
+    require(np.diff(sorted(scores)).min() > 0.0201)
+    best, *middle, worst = np.argsort(scores)
+    text, worked = "Which run do you keep?", [f"Run {letters[best]} has the lowest Q."]
+    options = [f"{letter}: Q ≈ {Q:.2f}" for letter, Q in zip(letters, scores, strict=True)]
+    poor = [(mistakes.HIGHEST_Q, worst), *(("Another run has a lower Q.", i) for i in middle)]
+    questions["Choose"] = Question("runs", run, text, "", ["the run"], best, poor, worked, options)
+    task += f"Find each run's Q over pairs, with Manhattan distance. {text}"
+    moral = "Every run had converged, yet they differ. It takes a score to choose among them."
+    return Problem(X, task, questions, runs[best], moral)
