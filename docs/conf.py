@@ -43,7 +43,7 @@ templates_path = ["_templates"]
 html_theme = "furo"
 html_title = "clusterlab"
 html_static_path = ["_static", f"{MATHJAX}/es5/{mathjax_path}"]
-html_css_files = ["site.css", "exercises.css", "print.css"]
+html_css_files = ["site.css", "cells.css", "print.css"]
 html_js_files = ["site.js"]
 pygments_style = "a11y-high-contrast-light"
 pygments_dark_style = "github-dark"
@@ -55,6 +55,8 @@ html_show_sphinx = False
 html_sourcelink_suffix = ""
 html_theme_options = {
     "top_of_page_buttons": [],
+    # Sphinx would take "/" from whoever types it in an editor or a picture.
+    "enable_search_shortcuts": False,
     "light_css_variables": {
         f"color-brand-{role}": "#0b66a3" for role in ("primary", "content", "visited")
     },

@@ -2,43 +2,12 @@
 
 (() => {
   const work = clusterlabWork;
-
-  // The numbers that a text may mean: "1,250" is 1250 in English and 1.25 in German.
-  function readings(text) {
-    const plain = text.replace(/[\s%]/g, "").replace(/[−–]/g, "-");
-    const forms = [plain.replace(",", ".")];
-    if (/^[-+]?[1-9]\d{0,2}(,\d{3})+(\.\d*)?$/.test(plain)) forms.unshift(plain.replaceAll(",", ""));
-    return forms
-      .filter((form) => /^[-+]?[\d.]+(e[-+]?\d+)?(\/[\d.]+)?$/i.test(form))
-      .map((form) => form.split("/").map(Number).reduce((above, below) => above / below))
-      .filter(Number.isFinite);
-  }
-
-  function numberField(right) {
-    const places = right.match(/\.(\d+)/)?.[1].length ?? 0;
-    const percent = right.endsWith("%");
-    const judge = (text) => {
-      const values = readings(text);
-      if (!values.length) return [false, "Type a number, such as 2.5 or 7/3."];
-      if (text.includes("%") && !percent) values.splice(0, Infinity, values[0] / 100);
-      if (!text.includes("%") && percent) values.push(values[0] * 100);
-      // A whole number is exact: 2.4 is no answer to a question whose answer is 2.
-      const tolerance = (places || percent ? 0.5 * 10 ** -places : 0) + 1e-9;
-      return [values.some((value) => Math.abs(value - readings(right)[0]) <= tolerance)];
-    };
-    const hints = [percent && "in percent", places && `to ${places} decimal place${places > 1 ? "s" : ""}`];
-    return { judge, hint: hints.filter(Boolean).join(", ") };
-  }
-
-  function textField(right) {
-    const plain = (text) => text.replace(/\s/g, "").toLowerCase();
-    return { judge: (text) => [plain(text) === plain(right)] };
-  }
+  const { exact } = JSON.parse(document.getElementById("lesson").textContent);
 
   function question(span, key) {
-    const { ask, choices } = span.dataset;
+    const { ask, check, choices } = span.dataset;
     const right = span.textContent.trim();
-    const { judge, hint } = !choices && readings(right).length ? numberField(right) : textField(right);
+    const { judge, hint } = choices ? clusterlabAnswers.textField(right) : clusterlabAnswers.field(right, exact[check]);
     const verdict = element("span", { className: "verdict", role: "status" });
     const inputs = choices
       ? choices.split("|").map((value) => element("input", { type: "radio", name: key, value: value.trim(), autocomplete: "off" }))
@@ -56,6 +25,7 @@
       say("");
     };
     const save = () => say(work.save(key, answer() || null) ? "" : "This browser is not saving your answer.");
+    node.dataset.work = key;
     node.oninput = save;
     work.onChangeElsewhere(key, fill);
     fill(work.load(key));
@@ -94,7 +64,7 @@
     solution.before(element("form", { className: "questions", onsubmit }, ...questions.map(({ node }) => node),
       element("div", { className: "actions" },
         element("button", { className: "button primary" }, "Check"),
-        element("button", { className: "button", type: "button", onclick: reset }, "Reset"))));
-    work.addToNotebook((cells) => writeAnswers(cells, position, questions));
+        button("Reset", reset))));
+    clusterlabNotebook.add((cells) => writeAnswers(cells, position, questions));
   });
 })();

@@ -6,6 +6,17 @@ function element(tag, properties, ...children) {
   return node;
 }
 
+function button(text, onclick, className = "button") {
+  return element("button", { type: "button", className, onclick }, text);
+}
+
+function offerFile(name, text, type) {
+  element("a", { href: URL.createObjectURL(new Blob([text], { type })), download: name }).click();
+}
+
+// The landing page links here.
+document.querySelector("article .cl-root[data-kind=practice]")?.parentNode.setAttribute("id", "practice");
+
 // Search marks its words with <span>s, which would break a formula, a stylesheet or a drawing.
 for (const node of document.querySelectorAll(".math, article style, svg text")) {
   node.classList.add("nohighlight");
@@ -41,10 +52,10 @@ for (const [id, selector, name] of [["__navigation", ".sidebar-drawer", "Menu"],
 
 // On a phone, a figure's labels are too small to read. The class is on the output, as controls replace the image.
 for (const output of document.querySelectorAll("article .cell_output:has(img, .cl-control)")) {
-  const button = element("button", { type: "button", className: "button enlarge" }, "Enlarge figure");
-  button.onclick = () => (button.textContent = output.classList.toggle("enlarged") ? "Shrink figure" : "Enlarge figure");
-  output.addEventListener("click", ({ target }) => target.matches("img") && button.offsetParent && button.click());
-  output.append(button);
+  const toggle = () => (enlarge.textContent = output.classList.toggle("enlarged") ? "Shrink figure" : "Enlarge figure");
+  const enlarge = button("Enlarge figure", toggle, "button enlarge");
+  output.addEventListener("click", ({ target }) => target.matches("img") && enlarge.offsetParent && toggle());
+  output.append(enlarge);
 }
 
 // Whatever is too wide for the page fades at the edge that hides more, and scrolls by arrow keys.

@@ -1,51 +1,60 @@
-// The reader's code and answers: kept in this browser, and downloaded inside the lesson's notebook.
+// The reader's code, answers, drawings and progress: text under a key, kept in this browser for each page.
 
 window.clusterlabWork = (() => {
-  const link = document.querySelector(".lesson-bar a[download]");
-  const prefix = `clusterlab:${link.pathname}:`; // Other sites may share this origin.
-  const writers = [];
+  const script = document.currentScript;
+  // Other sites may share this origin. A page is named by its source, as "notebooks/03_sse.ipynb".
+  const site = `clusterlab:${new URL("../_sources/", script.src).pathname}`;
+  const refused = new Map(); // What the browser would not keep can still be downloaded.
 
-  function download(text) {
-    const notebook = JSON.parse(text);
-    // Jupyter trusts a notebook by its exact content, so one with no work in it goes out as it is.
-    const changed = writers.filter((write) => write(notebook.cells)).length > 0;
-    const file = new Blob([changed ? JSON.stringify(notebook, null, 1) : text], { type: "application/x-ipynb+json" });
-    element("a", { href: URL.createObjectURL(file), download: link.pathname.split("/").pop() }).click();
+  function stored() {
+    try {
+      return Object.keys(localStorage);
+    } catch {
+      return [];
+    }
   }
 
-  // Under file:// a browser forbids fetch, but loads a script. This one hands its text to `download`.
-  function requestNotebook() {
-    const onerror = () => alert("The notebook could not be downloaded. Check your connection and try again.");
-    document.head.append(element("script", { src: `${link.href}.js`, onerror }));
+  function of(page) {
+    const prefix = `${site}${page}:`;
+    return {
+      load(key) {
+        if (refused.has(prefix + key)) return refused.get(prefix + key);
+        try {
+          return localStorage.getItem(prefix + key);
+        } catch {
+          return null;
+        }
+      },
+      // Says whether the browser allowed it. A value of null forgets the work.
+      save(key, value) {
+        try {
+          if (value === null) localStorage.removeItem(prefix + key);
+          else localStorage.setItem(prefix + key, value);
+          refused.delete(prefix + key);
+          return true;
+        } catch {
+          refused.set(prefix + key, value);
+          return false;
+        } finally {
+          dispatchEvent(new Event("clusterlab-work"));
+        }
+      },
+      // Without this, a second tab would overwrite the work with its older copy.
+      onChangeElsewhere(key, listener) {
+        addEventListener("storage", (event) => event.key === prefix + key && listener(event.newValue));
+      },
+    };
   }
 
-  link.onclick = (event) => (event.preventDefault(), requestNotebook());
+  // Every piece of work on the site, as { page, key, value }.
+  function all() {
+    return [...new Set([...stored(), ...refused.keys()])].filter((name) => name.startsWith(site)).sort().map((name) => {
+      const [page, ...parts] = name.slice(site.length).split(":");
+      const key = parts.join(":");
+      return { page, key, value: of(page).load(key) };
+    }).filter(({ value }) => value !== null);
+  }
 
-  return {
-    download,
-    requestNotebook,
-    // `write(cells)` puts one piece of work into the notebook, and says whether there was any.
-    addToNotebook: (write) => writers.push(write),
-    load(key) {
-      try {
-        return localStorage.getItem(prefix + key);
-      } catch {
-        return null;
-      }
-    },
-    // Says whether the browser allowed it. A value of null forgets the work.
-    save(key, value) {
-      try {
-        if (value === null) localStorage.removeItem(prefix + key);
-        else localStorage.setItem(prefix + key, value);
-        return true;
-      } catch {
-        return false;
-      }
-    },
-    // Without this, a second tab would overwrite the work with its older copy.
-    onChangeElsewhere(key, listener) {
-      addEventListener("storage", (event) => event.key === prefix + key && listener(event.newValue));
-    },
-  };
+  const { page } = script.dataset;
+  return { ...of(page), page, of, all };
 })();

@@ -64,7 +64,7 @@ async function start() {
   });
   delete self.fetch;
   pyodide.unpackArchive(files["packages.zip"], "zip", { extractDir: pyodide.runPython("import site; site.getsitepackages()[0]") });
-  const { call } = pyodide.pyimport("page_kernel");
+  const { call } = pyodide.pyimport("tools.site.page_kernel");
   tell("ready");
   return call;
 }

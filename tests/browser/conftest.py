@@ -1,6 +1,5 @@
 """Real browsers and a real JupyterLab. A page that logs an error fails its test."""
 
-import os
 import re
 import shutil
 from contextlib import contextmanager
@@ -9,7 +8,7 @@ import pytest
 from playwright.sync_api import expect, sync_playwright
 
 from tests.browser.lab import PATIENCE, running_lab
-from tests.browser.site_fixtures import live, local, served, site, visit  # noqa: F401
+from tests.browser.site_fixtures import live, local, require, served, site, visit  # noqa: F401
 
 # For each engine, its programs' names and Playwright's options. A stock Firefox lacks Playwright's
 # own protocol, and this channel speaks WebDriver BiDi to it.
@@ -30,9 +29,7 @@ def playwright():
 def launched(playwright, engine):
     names, options = ENGINES[engine]
     program = next(filter(None, map(shutil.which, names)), None)
-    if program is None:
-        stop = pytest.fail if os.environ.get("CI") else pytest.skip
-        stop(f"these browser tests need {engine} on PATH, as one of {', '.join(names)}")
+    require(program, " or ".join(names))
     with getattr(playwright, engine).launch(executable_path=program, **options) as browser:
         yield browser
 

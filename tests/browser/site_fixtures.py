@@ -4,6 +4,7 @@ import os
 import shutil
 import subprocess
 import sys
+import time
 
 import pytest
 from playwright.sync_api import expect
@@ -15,19 +16,44 @@ LESSONS = [f"notebooks/{path.stem}.html" for path in COURSE]
 MANUAL = [f"docs/{path.stem}.html" for path in ROOT.glob("docs/*.md") if path.stem != "index"]
 PAGES = ["index.html", *LESSONS, *sorted(MANUAL)]
 SUB_PATH = "some/project"
+LESSON = LESSONS[1]
+STILL = {"reduced_motion": "reduce"}
+FAILED_REQUEST = "Failed to load resource|net::ERR"
 UNRENDERED_MATHS = "article .math:not(:has(mjx-container svg))"
-PHONE = {"viewport": {"width": 390, "height": 800}, "has_touch": True, "color_scheme": "dark"}
+PHONE = {"viewport": {"width": 390, "height": 720}, "has_touch": True, "color_scheme": "dark"}
 DESKTOP = {"viewport": {"width": 1400, "height": 900}, "color_scheme": "light"}
+
+
+def require(found, need):
+    """Skip the test for want of a program, or in CI fail it."""
+    if not found:
+        (pytest.fail if os.environ.get("CI") else pytest.skip)(f"this test needs {need} on PATH")
+
+
+def build_once(folder):
+    """The first of the test processes to come builds the site, and the others wait for it."""
+    finished = folder.parent / "exit status"
+    try:
+        folder.mkdir(parents=True)
+    except FileExistsError:
+        deadline = time.monotonic() + 900
+        while not (finished.exists() and finished.read_text()):
+            assert time.monotonic() < deadline, "another process began the site and never ended"
+            time.sleep(0.2)
+    else:
+        built = subprocess.run([sys.executable, "-m", "tools.site", folder], cwd=ROOT)
+        finished.write_text(str(built.returncode))
+    assert finished.read_text() == "0", "the site did not build"
 
 
 @pytest.fixture(scope="session")
 def site(tmp_path_factory):
     """Build the site, or copy the one that CLUSTERLAB_SITE names."""
-    folder = tmp_path_factory.getbasetemp() / "server" / SUB_PATH
+    own = tmp_path_factory.getbasetemp()
     if built := os.environ.get("CLUSTERLAB_SITE"):
-        shutil.copytree(built, folder)
-    else:
-        subprocess.run([sys.executable, "-m", "tools.site", folder], cwd=ROOT, check=True)
+        return shutil.copytree(built, own / "server" / SUB_PATH)
+    folder = (own.parent if "PYTEST_XDIST_WORKER" in os.environ else own) / "server" / SUB_PATH
+    build_once(folder)
     return folder
 
 
@@ -45,9 +71,7 @@ def local(site):
 @pytest.fixture(scope="session")
 def live(site, served):
     """The served site, for tests that need what npm provides."""
-    if not (site / "_static/python").is_dir():
-        stop = pytest.fail if os.environ.get("CI") else pytest.skip
-        stop("Python in the page, and axe-core, need npm on PATH")
+    require((site / "_static/python").is_dir(), "npm")
     return served
 
 

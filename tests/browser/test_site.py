@@ -1,7 +1,9 @@
 """The built site in Chromium, from file:// and from a web server under a sub-path."""
 
+import ast
 import doctest
 import os
+import re
 import subprocess
 import sys
 from functools import cache
@@ -90,6 +92,13 @@ def test_every_example_in_the_reference_runs_when_pasted(site, tmp_path, monkeyp
     assert len(names_by_entry) >= 10
 
 
+def test_the_landing_pages_sample_is_one_cell_that_shows_a_run_that_ends_well(site):
+    *setup, last = ast.parse(parse(site / "index.html").select(".highlight-python")[0].text).body
+    exec(ast.unparse(ast.Module(setup, [])), names := {})
+    player = eval(ast.unparse(last), names)
+    assert player.scenes[0].trace.cost == pytest.approx(78.85, abs=0.01)  # Iris's least SSE
+
+
 def test_the_install_page_offers_the_course(site):
     [(archive, _)] = local_targets(site / "docs/install.html", "article a[download]")
     assert archive == site.resolve() / "clusterlab.zip"
@@ -99,6 +108,8 @@ def test_the_licences_of_what_is_served_are_shipped(site, live):
     text = (site / "licences.txt").read_text(encoding="utf-8")
     for name in ("pyodide", "numpy", "contourpy", "@codemirror/view", "@lezer/python", "furo"):
         assert f"=\n{name} " in text
+    for name in ("expat", "zstd", "mpdecimal", "HACL*", "Emscripten", "snowballstemmer"):
+        assert re.search(rf"=\n{re.escape(name)}\s.{{0,2000}}Copyright", text, re.DOTALL)
     for title in ("Mozilla Public License", "PYTHON SOFTWARE FOUNDATION", "Apache License"):
         assert title in text
 
@@ -134,12 +145,12 @@ def check_control(control):
     assert len(set(drawn)) == 2, control.inner_text()
 
 
-@pytest.mark.parametrize("name", PAGES)
+@pytest.mark.parametrize("name", LESSONS)
 def test_players_advance_and_controls_change_the_picture(visit, local, name):
     page = visit(local, name, reduced_motion="reduce")
     players = page.locator(".cl-player:visible:not([data-last='0'])").all()
     controls = page.locator(".cl-control:visible").all()
-    assert controls or name not in LESSONS
+    assert controls
     for control in controls:
         check_control(control)
     for player in players:
@@ -169,7 +180,6 @@ def test_search_finds_a_lesson_whose_notebook_downloads(visit, base):
 @pytest.mark.parametrize(
     ("query", "first"),
     [
-        ("medoid", "notebooks/04_"),
         ("k-means++", "notebooks/06_"),
         ("k-means", "notebooks/02_"),
         ("SSE", "notebooks/03_"),
@@ -185,6 +195,31 @@ def test_search_puts_the_right_page_first_with_an_excerpt(visit, local, query, f
     assert best.locator("a").first.get_attribute("href").startswith(first)
     assert len(best.locator("p").first.inner_text()) > 40
     assert query.split()[-1].lower() in best.inner_text().lower()
+
+
+@pytest.mark.parametrize(
+    ("query", "entry"),
+    [
+        ("cl.KMedoids", "KMedoids"),
+        ("KMedoids.predict", ".predict"),
+        ("clusterlab.show.race()", "show.race"),
+    ],
+)
+def test_search_for_a_name_leads_to_its_entry(visit, local, query, entry):
+    page = visit(local, f"search.html?{urlencode({'q': query})}")
+    link = page.locator("#search-results > li").first.locator("h3 a").first.get_attribute("href")
+    assert link.startswith("docs/api.html") and link.endswith(entry)
+
+
+def test_search_leads_to_a_terms_definition_and_holds_no_solution(visit, local, site):
+    best = visit(local, "search.html?q=medoid").locator("#search-results > li").first
+    [path, anchor] = re.split(r"\?.*#", best.locator("h3 a").first.get_attribute("href"))
+    section = parse(site / path).find(id=anchor)
+    assert path == LESSONS[0] and "medoid" in [term.text for term in section.select("strong")]
+    index = (site / "searchindex.js").read_text()
+    folded = [p.text for p in parse(site / LESSONS[3]).select("section > details p")]
+    plain = [text for text in folded if text.isascii() and len(text) > 40 and "\\" not in text]
+    assert plain and not any(text in index for text in plain)
 
 
 def test_search_says_when_it_finds_nothing_and_keeps_the_query_as_text(visit, local):

@@ -1,13 +1,28 @@
-"""Every page by keyboard, under axe-core, on a phone and on paper."""
+"""Every page on a phone and on paper, and a page of each kind by keyboard and under axe-core."""
+
+import io
+import re
 
 import pytest
 from playwright.sync_api import expect
+from pypdf import PdfReader
 
-from tests.browser.site_fixtures import DESKTOP, LESSONS, PAGES, PHONE, UNRENDERED_MATHS
+from tests.browser.site_editors import write
+from tests.browser.site_fixtures import (
+    DESKTOP,
+    LESSON,
+    LESSONS,
+    PAGES,
+    PHONE,
+    STILL,
+    UNRENDERED_MATHS,
+)
 from tools.site.runtime import NODE_MODULES
 
-EVERY_PAGE = [*PAGES, "search.html?q=medoid"]
-STILL = {"reduced_motion": "reduce"}
+SEARCH = "search.html?q=medoid"
+# Between them, these pages have every kind of control, output and table that the site has.
+SAMPLE = ["index.html", SEARCH, "docs/api.html", *(LESSONS[n - 1] for n in (2, 4, 5, 8, 9))]
+AXE = "axe.run({ resultTypes: ['violations'] }).then(report => report.violations)"
 UNFOLD = "document.querySelectorAll('article details').forEach(node => node.open = true)"
 # Notes each element that takes focus a second time, or where it cannot be seen.
 WATCH_FOCUS = """() => {
@@ -32,11 +47,7 @@ CUT = """[...document.querySelectorAll("article :is(div, pre)")].filter(node =>
 DESCRIBED = ".map(node => node.className + ': ' + node.innerText.slice(0, 80))"
 
 
-@pytest.mark.parametrize(
-    ("name", "device"), [*((name, PHONE) for name in EVERY_PAGE), (LESSONS[1], DESKTOP)]
-)
-def test_tab_reaches_the_end_and_always_shows_where_it_is(visit, served, name, device):
-    page = visit(served, name, **device, **STILL)
+def check_tab_reaches_the_end_and_always_shows_where_it_is(page):
     page.evaluate(WATCH_FOCUS)
     while not (walk := page.evaluate("walk"))["ended"] and not walk["faults"]:
         for _ in range(10):
@@ -45,44 +56,65 @@ def test_tab_reaches_the_end_and_always_shows_where_it_is(visit, served, name, d
     assert walk["faults"] == []
 
 
-@pytest.mark.parametrize("device", [DESKTOP, PHONE], ids=["desktop-light", "phone-dark"])
-@pytest.mark.parametrize("name", EVERY_PAGE)
-def test_axe_finds_no_violation(visit, live, name, device):
-    page = visit(live, name, **device, **STILL)
-    page.evaluate(UNFOLD)
+def check_axe_finds_no_violation(page):
     page.add_script_tag(path=NODE_MODULES / "axe-core/axe.min.js")
-    report = page.evaluate("axe.run({ resultTypes: ['violations'] })")
     found = [
         f"{rule['id']}: {node['html'][:150]}\n{node['failureSummary']}"
-        for rule in report["violations"]
+        for rule in page.evaluate(AXE)
         for node in rule["nodes"]
     ]
     assert not found, "\n".join(found)
 
 
-@pytest.mark.parametrize("name", PAGES)
-def test_page_reads_on_a_phone_and_prints_whole(visit, served, name):
-    page = visit(served, name, **PHONE, **STILL)
+@pytest.mark.parametrize("name", [*PAGES, SEARCH])
+def test_page_reads_on_a_phone_and_on_paper(visit, live, name):
+    page = visit(live, name, **PHONE, **STILL)
     solutions = page.locator("article section > details > :not(summary)")
     assert solutions.count() >= 3 or name not in LESSONS
     expect(solutions.filter(visible=True)).to_have_count(0)
     expect(page.locator(UNRENDERED_MATHS)).to_have_count(0)
     # MathJax draws a syntax error as merror, and an unknown command in red.
     expect(page.locator("[data-mml-node=merror], mjx-container [fill=red]")).to_have_count(0)
+    if name in SAMPLE:
+        check_tab_reaches_the_end_and_always_shows_where_it_is(page)
+    if name == LESSON:
+        assert page.evaluate(f"{CUT}.filter(node => node.querySelector('table')){DESCRIBED}") == []
 
-    page.emulate_media(media="print")
-    page.set_viewport_size({"width": 700, "height": 1000})  # A4, less its margins
-    expect(solutions.filter(visible=False)).to_have_count(0)
-    assert page.evaluate(CUT + DESCRIBED) == []
-    assert page.evaluate("document.documentElement.scrollWidth") <= 700
-
-    page.emulate_media(media="screen")
-    page.set_viewport_size(PHONE["viewport"])
     page.evaluate(UNFOLD)
     page.evaluate("new Promise(done => requestAnimationFrame(() => requestAnimationFrame(done)))")
     unmarked = f"{CUT}.filter(node => !node.matches('.more-right[tabindex]'))"
     assert page.evaluate(unmarked + DESCRIBED) == []
     assert page.evaluate("document.documentElement.scrollWidth") <= 390
+    if name in SAMPLE:
+        check_axe_finds_no_violation(page)
+
+    page.emulate_media(media="print")
+    page.set_viewport_size({"width": 700, "height": 1000})  # A4, less its margins
+    assert page.evaluate(CUT + DESCRIBED) == []
+    assert page.evaluate("document.documentElement.scrollWidth") <= 700
+
+
+@pytest.mark.parametrize("name", ["index.html", LESSON])
+def test_page_is_accessible_on_a_desktop_in_the_light_theme(visit, live, name):
+    page = visit(live, name, **DESKTOP, **STILL)
+    check_tab_reaches_the_end_and_always_shows_where_it_is(page)
+    page.evaluate(UNFOLD)
+    check_axe_finds_no_violation(page)
+
+
+def test_a_printed_lesson_has_the_readers_code_and_only_the_open_solutions(visit, live):
+    page = visit(live, LESSON, **STILL)
+    page.evaluate(
+        """document.querySelectorAll("article section > details").forEach((solution, number) =>
+          solution.append(element("p", {}, `Solution${number}ends`)))"""
+    )
+    page.locator("article section > details > summary").nth(1).click()
+    page.context.route("**/worker.js", lambda route: route.fulfill(content_type="text/javascript"))
+    write(page.locator(".tag_exercise").first, "my_own_code")
+    page.evaluate("scrollTo({ top: 0, behavior: 'instant' })")
+    text = "".join(sheet.extract_text() for sheet in PdfReader(io.BytesIO(page.pdf())).pages)
+    assert re.findall(r"Solution(\d+)ends", text) == ["1"]
+    assert "my_own_code" in text and "Download notebook" not in text
 
 
 def test_the_menu_opens_and_closes_by_keyboard(visit, served):

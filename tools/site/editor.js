@@ -1,4 +1,4 @@
-// A small Python editor. runtime.py bundles this file with CodeMirror. Its colours are in exercises.css.
+// A small Python editor. runtime.py bundles this file with CodeMirror. Its colours are in cells.css.
 import { defaultKeymap, history, historyKeymap, indentWithTab } from "@codemirror/commands";
 import { pythonLanguage } from "@codemirror/lang-python";
 import { bracketMatching, indentOnInput, indentUnit, syntaxHighlighting } from "@codemirror/language";

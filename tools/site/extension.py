@@ -1,53 +1,25 @@
-"""A Sphinx extension: it gives each lesson its exercises, and tidies the API page."""
+"""A Sphinx extension: it gives each lesson its live cells, and tidies the API page."""
 
 import ast
 import doctest
-import re
 from pathlib import Path
 from typing import Any
 
-import nbformat
 from sphinx.application import Sphinx
 
 import clusterlab as cl
+from tools.site.cells import live_course
 
 
-def live_cells(notebook: nbformat.NotebookNode) -> list[dict[str, Any]]:
-    """The cells that run in the page, in order: exercises, and the setup that they rely on."""
-    cells: list[dict[str, Any]] = []
-    heading = "Your code"
-    for index, cell in enumerate(notebook.cells):
-        tags = cell.metadata.get("tags", [])
-        if cell.cell_type == "markdown":
-            for title in re.findall(r"^#{2,} (Exercise \d+)?", cell.source, re.MULTILINE):
-                heading = title or "Your code"
-        elif "exercise" in tags or "exercise-setup" in tags:
-            editable = "exercise" in tags
-            # Saved work follows a function's name, which outlasts a renumbering of the lesson.
-            function = re.search(r"^def (\w+)", cell.source, re.MULTILINE)
-            cells.append(
-                {
-                    "name": unused(heading if editable else "Setup", [c["name"] for c in cells]),
-                    "key": unused(function[1] if function else cell.id, [c["key"] for c in cells]),
-                    "index": index,
-                    "source": cell.source,
-                    "editable": editable,
-                }
-            )
-    return cells
-
-
-def unused(name: str, taken: list[str]) -> str:
-    variants = [name, *(f"{name} ({number + 2})" for number in range(len(taken)))]
-    return next(variant for variant in variants if variant not in taken)
-
-
-def add_exercises(app: Sphinx, page: str, _template: str, context: dict[str, Any], _: Any) -> None:
+def add_live_parts(app: Sphinx, page: str, _template: str, context: dict[str, Any], _: Any) -> None:
+    scripts = ["backup.js"]
     if context.get("page_source_suffix") == ".ipynb":
-        notebook = nbformat.read(Path(app.srcdir, f"{page}.ipynb"), as_version=4)
-        context["live_cells"] = live_cells(notebook)
-        for script in ("work.js", "questions.js", "exercises.js"):
-            app.add_js_file(script, priority=900)  # after site.js
+        context["lesson"] = live_course()[Path(page).name]
+        scripts += ["notebook.js", "answers.js", "questions.js", "cells.js", "earlier_work.js"]
+    elif page == "index":
+        scripts += ["progress.js"]
+    for script in scripts:
+        app.add_js_file(script, priority=900)  # after site.js
 
 
 def missing_imports(docstring: str) -> list[str]:
@@ -82,6 +54,6 @@ def skip_bare_fields(*event: Any) -> bool | None:
 
 
 def setup(app: Sphinx) -> None:
-    app.connect("html-page-context", add_exercises)
+    app.connect("html-page-context", add_live_parts)
     app.connect("autodoc-process-docstring", complete_examples, priority=400)
     app.connect("autodoc-skip-member", skip_bare_fields, priority=400)

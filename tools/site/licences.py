@@ -1,4 +1,8 @@
-"""The licences of everything that the site serves, gathered from the packages themselves."""
+"""The licences of everything that the site serves, gathered from the packages themselves.
+
+Pyodide's package has no notices for the libraries that are compiled into it. notices/ holds those,
+as the libraries publish them.
+"""
 
 import json
 import os
@@ -8,10 +12,24 @@ from pathlib import Path
 from zipfile import ZipFile
 
 from tools.notebooks import ROOT
-from tools.site.runtime import NODE_MODULES, WHEELS
+from tools.site.runtime import HERE, NODE_MODULES, WHEELS
 
-# Their scripts and stylesheets are copied into the site.
-SITE_PACKAGES = ["sphinx", "furo", "myst-nb", "sphinx-copybutton", "django-static-mathjax"]
+# Their scripts and stylesheets are copied into the site. Sphinx has Snowball's stemmer.
+SITE_PACKAGES = "sphinx snowballstemmer furo myst-nb sphinx-copybutton django-static-mathjax"
+# Parts that other packages bundle under the MIT licence, without its text.
+MIT_IN_PAGES = {
+    "clipboard.js": "Copyright (c) Zeno Rocha",
+    "Feather icons": "Copyright (c) 2013-2023 Cole Bemis",
+    "Gumshoe": "Copyright (c) 2019 Chris Ferdinandi",
+    "normalize.css": "Copyright (c) Nicolas Gallagher and Jonathan Neal",
+    "Tabler icons": "Copyright (c) 2020-2023 Paweł Kuna",
+}
+MIT_IN_PYODIDE = {
+    "HACL*": "Copyright (c) 2016-2022 INRIA, CMU and Microsoft Corporation\n"
+    "Copyright (c) 2022-2023 HACL* Contributors",
+    "node-lz4": "Copyright (c) 2012 Pierre Curto",
+    "stackframe and error-stack-parser": "Copyright (c) 2017 Eric Wendelin and other contributors",
+}
 # Pyodide depends on these for Node and TypeScript only.
 NOT_SERVED = {"ws", "@types/emscripten"}
 PYODIDE = """Pyodide is served unmodified, under the Mozilla Public License 2.0 below. Its source,
@@ -28,11 +46,22 @@ def joined(paths: Iterable[os.PathLike[str]]) -> str:
     return "\n".join(Path(path).read_text(encoding="utf-8") for path in paths)
 
 
+def mit_licences(copyrights: dict[str, str]) -> Iterator[tuple[str, str]]:
+    ours = joined([ROOT / "LICENSE"])
+    for name, holder in copyrights.items():
+        yield name, f"{holder}\n\n{ours[ours.index('Permission is hereby granted') :]}"
+
+
+def installed_licence(name: str) -> tuple[str, str]:
+    package = distribution(name)
+    paths = [file.locate() for file in package.files or [] if is_licence(file.name)]
+    return f"{package.name} {package.version}", joined(paths)
+
+
 def page_licences() -> Iterator[tuple[str, str]]:
     yield "clusterlab", joined([ROOT / "LICENSE"])
-    for package in map(distribution, SITE_PACKAGES):
-        paths = [file.locate() for file in package.files or [] if is_licence(file.name)]
-        yield f"{package.name} {package.version}", joined(paths)
+    yield from map(installed_licence, SITE_PACKAGES.split())
+    yield from mit_licences(MIT_IN_PAGES)
 
 
 def runtime_licences() -> Iterator[tuple[str, str]]:
@@ -44,6 +73,8 @@ def runtime_licences() -> Iterator[tuple[str, str]]:
             text = PYODIDE + joined([NODE_MODULES / "axe-core/LICENSE"])
             yield f"pyodide {package['version']}", text
             yield "Python", joined([Path(os.__file__).with_name("LICENSE.txt")])
+            yield from ((path.stem, joined([path])) for path in sorted(HERE.glob("notices/*")))
+            yield from mit_licences(MIT_IN_PYODIDE)
         elif name and name not in NOT_SERVED and not package.get("dev"):
             paths = [path for path in (ROOT / folder).iterdir() if is_licence(path.name)]
             yield f"{name} {package['version']}", joined(paths)
@@ -51,6 +82,7 @@ def runtime_licences() -> Iterator[tuple[str, str]]:
         with ZipFile(wheel) as archive:
             texts = [archive.read(name).decode() for name in archive.namelist() if is_licence(name)]
         yield " ".join(wheel.name.split("-")[:2]), "\n".join(texts)
+    yield installed_licence("scikit-learn")  # for its copy of Fisher's Iris data
 
 
 def write_licences(path: Path, live: bool) -> None:

@@ -19,7 +19,8 @@ FIRST_ANSWER = """async () => {
   const start = performance.now();
   let ready;
   clusterlabPython.subscribe(({ status }) => status === "ready" && (ready = performance.now()));
-  const { error } = await clusterlabPython.call("page_kernel:run_exercise", [{ name: "", source }]);
+  const cells = [{ name: "", source }];
+  const { error } = await clusterlabPython.call("tools.site.page_kernel:run_cell", cells);
   if (error) throw new Error(error);
   return [ready - start, performance.now() - start];
 }"""

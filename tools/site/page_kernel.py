@@ -7,17 +7,25 @@ import linecache
 import pkgutil
 import traceback
 import warnings
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from contextlib import redirect_stderr, redirect_stdout
-from typing import Any
+from pathlib import Path
+from types import CodeType, ModuleType
+from typing import Any, NamedTuple
 
 import numpy as np
 
 import clusterlab as cl
+from tools.site.page_names import assigned_by, changed_in_place, read_by
 
 # More than a reader will scroll through, and a bound on what an endless loop can print.
 LONGEST_OUTPUT = 20_000
 Cell = dict[str, str]  # its name and source
+
+# The library reads Iris from scikit-learn, which the page lacks. The build puts a copy here.
+IRIS = Path(__file__).with_name("iris.npz")
+if IRIS.exists():
+    cl.datasets.iris = lambda: tuple(np.load(IRIS).values())
 
 
 def call(request: str, on_print: Callable[[str], object]) -> str:
@@ -45,20 +53,6 @@ def shortened(text: str, length: int = LONGEST_OUTPUT) -> str:
     return text if len(text) <= length else f"{text[:length]}\n(The rest is not shown.)\n"
 
 
-def execute(cell: Cell, names: dict[str, Any], with_last_expression: bool) -> Any:
-    """Run a cell's statements, and return the value of a last expression, as Jupyter does."""
-    file, source = f"<{cell['name']}>", cell["source"]
-    linecache.cache[file] = (len(source), None, source.splitlines(keepends=True), file)
-    tree = ast.parse(source, file)
-    last = tree.body[-1] if tree.body else None
-    if isinstance(last, ast.Expr):
-        tree.body.pop()
-    exec(compile(tree, file, "exec"), names)
-    if isinstance(last, ast.Expr) and with_last_expression:
-        return eval(compile(ast.Expression(last.value), file, "eval"), names)
-    return None
-
-
 def displayed(value: Any) -> dict[str, str]:
     if value is None or value is ...:
         return {}
@@ -78,29 +72,122 @@ def explained(error: BaseException, cells: list[Cell]) -> str:
     text = "".join([*report.stack.format(), *report.format_exception_only()])
     for cell in cells:
         text = text.replace(f'File "<{cell["name"]}>"', cell["name"])
-    if isinstance(error, ModuleNotFoundError):
-        text = text.partition("\nThe module")[0].rstrip()  # Pyodide's advice does not apply here.
-        text += "\nThis page has NumPy only. For other packages, run the lesson in Jupyter."
+    text = text.partition("\nThe module")[0]  # Pyodide's advice on packages does not apply here.
     return shortened(text.replace(", in <module>", "").rstrip())
 
 
-def run_exercise(cells: list[Cell]) -> dict[str, Any]:
-    """Run the last cell with the earlier ones' names in scope, and describe what to show."""
-    # New names each time: a function that the reader has deleted must not linger.
-    names: dict[str, Any] = {"__name__": "__main__", "np": np, "cl": cl}
-    *earlier, current = cells
-    notes = []
-    with warnings.catch_warnings(action="default"):
-        for cell in earlier:
-            try:
-                with redirect_stdout(Printed(len)), redirect_stderr(Printed(len)):
-                    execute(cell, names, with_last_expression=False)
-            except BaseException as error:
-                fault = explained(error, cells)
-                notes.append(f"{cell['name']} has an error, so its names may be missing:\n{fault}")
+class Statement(NamedTuple):
+    node: ast.stmt
+    code: CodeType  # An expression's code gives its value.
+
+
+def statements(cell: Cell) -> list[Statement]:
+    file, source = f"<{cell['name']}>", cell["source"]
+    linecache.cache[file] = (len(source), None, source.splitlines(keepends=True), file)
+    return [
+        Statement(node, compile(ast.Expression(node.value), file, "eval"))
+        if isinstance(node, ast.Expr)
+        else Statement(node, compile(ast.Module([node], []), file, "exec"))
+        for node in ast.parse(source, file).body
+    ]
+
+
+class Scope:
+    """A lesson's variables, as far as they can be computed in the page."""
+
+    def __init__(self) -> None:
+        self.names: dict[str, Any] = {"__name__": "__main__", "np": np, "cl": cl}
+        self._lacking: dict[str, str] = {}  # for each variable left out, the package that it needs
+
+    def missing_package(self, error: BaseException) -> str | None:
+        """The package for want of which `error` was raised, if that is its cause."""
+        if isinstance(error, ModuleNotFoundError):
+            return (error.name or "a package").partition(".")[0]
+        return self._lacking.get(error.name or "") if isinstance(error, NameError) else None
+
+    def _changed_in_place(self, statement: Statement) -> set[str]:
+        names = changed_in_place(statement.node)
+        return {name for name in names if not isinstance(self.names.get(name), ModuleType)}
+
+    def _changed(self, statement: Statement) -> set[str]:
+        return assigned_by(statement.code) | self._changed_in_place(statement)
+
+    def attempt(self, statement: Statement) -> str | None:
+        """Run a statement, or else name the package that it needs."""
         try:
-            value = execute(current, names, with_last_expression=True)
-            passed = getattr(value, "passed", None) is True
-            return displayed(value) | {"notes": notes, "passed": passed}
+            eval(statement.code, self.names)
+        except Exception as error:
+            if not (package := self.missing_package(error)):
+                raise
+            # An older value must not stand in for the one that Jupyter would have.
+            for name in self._changed(statement):
+                self.names.pop(name, None)
+                self._lacking[name] = package
+            return package
+        return None
+
+    def catch_up(self, cell: Cell) -> None:
+        """Run an earlier cell for its variables, without what it prints or displays."""
+        body = statements(cell)
+        if body and isinstance(body[-1].node, ast.Expr) and not self._changed_in_place(body[-1]):
+            body.pop()
+        with redirect_stdout(Printed(len)), redirect_stderr(Printed(len)):
+            for statement in body:
+                self.attempt(statement)
+
+    def outputs(self, cell: Cell) -> Iterator[dict[str, Any]]:
+        """Run a cell. It shows its last expression, as in Jupyter, and every verdict on the way."""
+        body = statements(cell)
+        for statement in body:
+            value = eval(statement.code, self.names)
+            if isinstance(passed := getattr(value, "passed", None), bool):
+                yield displayed(value) | {"passed": passed}
+            elif statement is body[-1] and (shown := displayed(value)):
+                yield shown
+
+    def relied_on(self, cells: list[Cell]) -> list[str]:
+        """The names of the earlier cells on whose variables the last cell's result depends."""
+        links = {}
+        for cell in cells:
+            reads: set[str] = set()
+            changes: set[str] = set()
+            assigned: set[str] = set()
+            try:
+                body = statements(cell)
+            except SyntaxError:
+                continue
+            for statement in body:
+                reads |= read_by(statement.code) - assigned
+                assigned |= assigned_by(statement.code)
+                changes |= self._changed(statement)
+            links[cell["name"]] = reads, changes
+        needed, _ = links.pop(cells[-1]["name"], (set(), set()))
+        found: list[str] = []
+        while sources := [name for name, (_, changes) in links.items() if changes & needed]:
+            found += sources
+            needed = needed.union(*(links.pop(name)[0] for name in sources))
+        return found
+
+
+def run_cell(cells: list[Cell]) -> dict[str, Any]:
+    """Run the last cell with the earlier ones' variables in scope, and describe what to show."""
+    scope = Scope()  # New each time: a function that the reader has deleted must not linger.
+    notes, broken, outputs, fault = [], [], [], None
+    with warnings.catch_warnings(action="default"):
+        for cell in cells[:-1]:
+            try:
+                scope.catch_up(cell)
+            except BaseException as error:
+                broken.append(cell["name"])
+                heading = f"{cell['name']} has an error, so its variables may be missing:"
+                notes.append(f"{heading}\n{explained(error, cells)}")
+        try:
+            for output in scope.outputs(cells[-1]):
+                outputs.append(output)
         except BaseException as error:
-            return {"error": explained(error, cells), "notes": notes}
+            fault = explained(error, cells)
+            if package := scope.missing_package(error):
+                fault += f"\nThis needs {package}, and the page has NumPy only."
+                fault += " For other packages, run the lesson in Jupyter."
+    uses = broken + scope.relied_on(cells)
+    return {"outputs": outputs, "error": fault, "notes": notes, "uses": uses}

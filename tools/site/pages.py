@@ -8,6 +8,7 @@ import re
 import shutil
 import tempfile
 from html import escape
+from itertools import starmap
 from pathlib import Path
 
 import nbformat
@@ -21,6 +22,13 @@ from tools.site.downloads import write_course_archive, write_notebook_scripts
 from tools.site.licences import write_licences
 from tools.site.runtime import write_runtime
 from tools.site.search import write_search_index
+
+PRACTICE = [
+    ("kmeans", COURSE[1], "Run K-means"),
+    ("sse", COURSE[2], "Add up the SSE"),
+    ("kmedoids", COURSE[3], "Price a swap"),
+    ("q", COURSE[4], "Choose a run by Q"),
+]
 
 
 def opening_animation() -> str:
@@ -43,6 +51,15 @@ def lesson_card(path: Path) -> str:
     )
 
 
+def practice_card(topic: str, lesson: Path, title: str) -> str:
+    """A link to a lesson's practice. progress.js fills in what the reader has solved."""
+    return (
+        f'<li><a href="notebooks/{lesson.stem}.html#practice" data-topic="{topic}" '
+        f'data-page="notebooks/{lesson.name}"><strong>{title}</strong>'
+        '<span class="levels"></span></a></li>'
+    )
+
+
 def gather(source: Path) -> None:
     """Fill `source` with everything that Sphinx reads."""
     for folder, pattern in {"notebooks": "*.ipynb", "docs": "*.*", "figures": "*.*"}.items():
@@ -50,9 +67,13 @@ def gather(source: Path) -> None:
         for path in (ROOT / folder).glob(pattern):
             shutil.copy(path, source / folder)
     (source / "docs/index.md").rename(source / "index.md")
-    cards = "".join(map(lesson_card, COURSE))
-    (source / "lessons.html").write_text(f'<ol class="lessons">{cards}</ol>', encoding="utf-8")
-    (source / "animation.html").write_text(opening_animation(), encoding="utf-8")
+    parts = {
+        "animation.html": opening_animation(),
+        "topics.html": f'<ul class="cards topics">{"".join(starmap(practice_card, PRACTICE))}</ul>',
+        "lessons.html": f'<ol class="cards lessons">{"".join(map(lesson_card, COURSE))}</ol>',
+    }
+    for name, html in parts.items():
+        (source / name).write_text(html, encoding="utf-8")
 
 
 def offer_course(install_page: Path, archive: Path) -> None:

@@ -1,6 +1,7 @@
 """What runs in the reader's browser: Pyodide, NumPy, clusterlab and the editor."""
 
 import hashlib
+import io
 import json
 import shutil
 import subprocess
@@ -9,6 +10,9 @@ from collections.abc import Iterator
 from pathlib import Path
 from zipfile import ZIP_DEFLATED, ZipFile
 
+import numpy as np
+
+import clusterlab as cl
 from tools.notebooks import ROOT
 
 HERE = Path(__file__).parent
@@ -45,6 +49,16 @@ def library_files() -> list[Path]:
     return sorted({path for pattern in patterns for path in (ROOT / "clusterlab").glob(pattern)})
 
 
+def kernel_files() -> Iterator[tuple[str, bytes]]:
+    """The name and content of each file that the page's kernel is made of."""
+    yield "tools/__init__.py", b""
+    for path in sorted(HERE.glob("page_*.py")):
+        yield path.relative_to(ROOT).as_posix(), path.read_bytes()
+    iris = io.BytesIO()
+    np.savez(iris, *cl.datasets.iris())
+    yield "tools/site/iris.npz", iris.getvalue()
+
+
 def importable_files() -> Iterator[tuple[str, bytes]]:
     """The name and content of each file in the page's site-packages."""
     for wheel in sorted(WHEELS.glob("*.whl")):
@@ -55,7 +69,7 @@ def importable_files() -> Iterator[tuple[str, bytes]]:
                     yield name, archive.read(name)
     for path in library_files():
         yield path.relative_to(ROOT).as_posix(), path.read_bytes()
-    yield "page_kernel.py", (HERE / "page_kernel.py").read_bytes()
+    yield from kernel_files()
 
 
 def write_runtime(folder: Path) -> None:

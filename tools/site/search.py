@@ -6,26 +6,43 @@ Sphinx's own index has no word counts to rank by, and no text for excerpts under
 import json
 from collections.abc import Iterator
 from pathlib import Path
+from typing import Any
 
-from bs4 import BeautifulSoup
+from bs4 import BeautifulSoup, Tag
 
-NOT_PROSE = "script, style, svg, button, summary, .headerlink, .cell, div.math, .lessons, .opening"
+NOT_PROSE = "script, style, svg, button, .headerlink, .cell, div.math, .cards, .cl-root, .backup"
+# A search must not give a solution away, nor lead to words that are out of sight.
+FOLDED = "details"
 
 
-def sections(html: str) -> Iterator[dict[str, str]]:
+def bold_terms(section: Tag) -> Iterator[tuple[str, int]]:
+    """Each term in bold, and how far into the section's text it stands."""
+    before = ""
+    for string in section.find_all(string=True):
+        # With a full stop it is a paragraph's heading, such as "Goals."
+        if string.find_parent("strong") and not string.endswith("."):
+            yield str(string), len(" ".join(before.split()))
+        before += string
+
+
+def sections(html: str) -> Iterator[dict[str, Any]]:
     """Each section and API entry of a page, from last to first, without those nested in it."""
     article = BeautifulSoup(html, "html.parser").select("article")[0]
-    for element in article.select(NOT_PROSE):
+    for element in article.select(f"{NOT_PROSE}, {FOLDED}"):
         element.extract()
     for formula in article.select("span.math"):
         text = formula.get_text()[2:-2]  # between \( and \)
         formula.replace_with("…" if "\\" in text else text)
     for section in reversed(article.select("section, dl.py")):
         heading = section.select("h1, h2, h3, h4, h5, dt")[0].extract()
-        title = "".join(part.get_text() for part in heading.select(".descclassname, .descname"))
+        anchor = str(section.get("id") or heading.get("id", ""))
+        is_entry = section.name == "dl" and anchor
         yield {
-            "anchor": str(section.get("id") or heading.get("id", "")),
-            "title": title or heading.get_text(),
+            "anchor": anchor,
+            # An API entry goes by the name that a reader types, such as cl.KMeans.predict.
+            "title": anchor.replace("clusterlab.", "cl.") if is_entry else heading.get_text(),
+            # A lesson sets a term in bold where it defines it.
+            "bold": dict(bold_terms(section)),
             "text": " ".join(section.extract().get_text().split()),
         }
 
