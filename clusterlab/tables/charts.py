@@ -1,6 +1,10 @@
-"""The report's map and silhouette plot. Importing this loads matplotlib."""
+"""The report's pictures. Importing this loads matplotlib."""
+
+import textwrap
+from itertools import islice
 
 import numpy as np
+import pandas as pd
 from matplotlib import font_manager, rcParams
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
@@ -9,7 +13,8 @@ from clusterlab.show.plane import Plane
 from clusterlab.show.plots import clusters, look, panels
 from clusterlab.tables.columns import Column
 
-LONGEST_LABEL = 60
+LONGEST_LABEL = 40
+MOST_PROFILED, MOST_BARS = 12, 60
 
 
 def cluster_map(X: np.ndarray, labels: np.ndarray) -> Figure:
@@ -22,7 +27,7 @@ def cluster_map(X: np.ndarray, labels: np.ndarray) -> Figure:
     return fig
 
 
-def column_map(columns: list[Column], labels: np.ndarray, offsets: dict[str, float]) -> Figure:
+def column_map(columns: list[Column], labels: np.ndarray, logged: dict[str, float]) -> Figure:
     """Draw one or two columns in their own units, on a log scale where they were clustered so."""
     fig, (ax,) = panels(size=(4.8, 4))
     # A single column is spread out by cluster, since there is no second one to draw.
@@ -35,33 +40,55 @@ def column_map(columns: list[Column], labels: np.ndarray, offsets: dict[str, flo
     _number(ax, present, np.array([np.median(xy[labels == label], axis=0) for label in present]))
     ax.set(title="Map", ylabel="cluster", **({"yticks": present} if len(columns) == 1 else {}))
     for place, (axis, column) in enumerate(zip("xy", columns, strict=False), 1):
-        fonts = _fonts_for(column.name)
-        name = column.name[:LONGEST_LABEL] if fonts else f"used column {place}"
-        getattr(ax, f"set_{axis}label")(name, parse_math=False, fontfamily=fonts or None)
-        if offset := offsets.get(column.name):
-            getattr(ax, f"set_{axis}scale")("symlog", linthresh=offset)
-            getattr(ax, f"set_{axis}lim")(-offset / 4, 1.5 * np.nanmax(column.values))
-        elif column.name in offsets:
+        getattr(ax, f"set_{axis}label")(
+            **_legible(column.name, f"used column {place}", axis + "label")
+        )
+        if column.name in logged and np.nanmin(column.values) <= 0:
+            getattr(ax, f"set_{axis}scale")("symlog", linthresh=2 * logged[column.name])
+        elif column.name in logged:
             getattr(ax, f"set_{axis}scale")("log")
     return fig
 
 
-def _fonts_for(text: str) -> list[str]:
-    """The usual font, and another where it lacks letters; nothing if no installed font has them."""
+def profile_plot(points: pd.DataFrame, labels: np.ndarray) -> Figure:
+    """Draw each cluster's mean and standard deviation, where the clusters differ most."""
+    groups = ((points - points.mean()) / points.std()).groupby(labels)
+    means, spreads, k = groups.mean(), groups.std().fillna(0), groups.ngroups
+    power = (means**2).mul(groups.size(), axis=0).sum().reset_index(drop=True)
+    shown = power.nlargest(np.clip(MOST_BARS // k, 1, MOST_PROFILED)).index
+    fig, (ax,) = panels(size=(4.6, np.clip(1.2 + len(shown) * (0.12 + 0.08 * k), 4, 7)))
+    for label in range(k):
+        x, spread = means.iloc[label, shown], spreads.iloc[label, shown]
+        y = np.arange(len(shown)) + 0.7 * ((label + 0.5) / k - 0.5)
+        ax.hlines(y, x - spread, x + spread, color=look(label)["color"], lw=1.5)
+        ax.plot(x, y, ls="", ms=5, label=str(label), **look(label))
+    ax.axvline(0, color="grey", linewidth=0.5, zorder=0)
+    ax.set(ylim=(len(shown) - 0.5, -0.5), yticks=[], title="Profiles: mean ± SD")
+    ax.set_xlabel("SDs from the overall mean", fontsize=9)
+    for y, place in enumerate(shown):
+        text = _legible(points.columns[place], f"prepared column {place + 1}", "s")
+        ax.text(
+            -0.02, y, size=9, ha="right", va="center", transform=ax.get_yaxis_transform(), **text
+        )
+        ax.axhline(y + 0.5, color="grey", linewidth=0.3)
+    fig.legend(loc="outside lower center", ncols=min(k, 8), frameon=False, columnspacing=0.4)
+    return fig
 
-    def lacks(path: str, letters: set[int]) -> set[int]:
-        return letters - font_manager.get_font(path).get_charmap().keys()
 
-    usual = list(rcParams["font.family"])
-    if not (
-        lacking := lacks(font_manager.findfont(font_manager.FontProperties()), {*map(ord, text)})
-    ):
-        return usual
-    for font in font_manager.fontManager.ttflist:
-        # "Last Resort" covers everything, with boxes.
-        if "Last Resort" not in font.name and not lacks(font.fname, lacking):
-            return [*usual, font.name]
-    return []
+def _legible(name: str, substitute: str, key: str) -> dict:
+    """Arguments that draw a name in a font that has its letters, or else draw the substitute."""
+    letters, usual = {*map(ord, name)}, font_manager.findfont(font_manager.FontProperties())
+    letters -= font_manager.get_font(usual).get_charmap().keys()
+    # "Last Resort" covers everything, with boxes.
+    others = (
+        font.name
+        for font in (font_manager.fontManager.ttflist if letters else ())
+        if "Last Resort" not in font.name
+        and letters <= font_manager.get_font(font.fname).get_charmap().keys()
+    )
+    extra = list(islice(others, 1))
+    text = textwrap.fill(name[:LONGEST_LABEL], 20) if extra or not letters else substitute
+    return {key: text, "parse_math": False, "fontfamily": [*rcParams["font.family"], *extra]}
 
 
 def _number(ax: Axes, labels: np.ndarray, places: np.ndarray) -> None:

@@ -10,9 +10,10 @@ from clusterlab.tables.columns import Column
 MAX_VALUES = 500_000_000
 
 
-def on_log_scale(column: Column, offsets: Mapping[str, float]) -> np.ndarray:
-    """The column's values, or their logarithms if it is among ``offsets``."""
-    return np.log(column.values + offsets[column.name]) if column.name in offsets else column.values
+def on_log_scale(column: Column, logged: Mapping[str, float]) -> np.ndarray:
+    """The column's values, or their logarithms if ``logged`` has a floor for them."""
+    values = column.values
+    return np.log(values.clip(logged[column.name])) if column.name in logged else values
 
 
 @dataclass(frozen=True)
@@ -26,11 +27,11 @@ class Features:
 
     places: dict[str, slice]
     scalings: dict[str, tuple[float, float]]  # what to subtract, and what to divide by
-    log_offsets: dict[str, float]
+    logged: dict[str, float]
     is_gower: bool
 
     @classmethod
-    def of(cls, columns: list[Column], log_offsets: dict[str, float], scale: bool) -> "Features":
+    def of(cls, columns: list[Column], logged: dict[str, float], scale: bool) -> "Features":
         is_gower, places, scalings, start = any(c.levels for c in columns), {}, {}, 0
         # In order of name, so that the order of the columns cannot change the result.
         for column in sorted(columns, key=lambda column: column.name):
@@ -38,18 +39,26 @@ class Features:
             places[column.name], start = slice(start, start + width), start + width
             if column.is_nominal:
                 continue
-            values = on_log_scale(column, log_offsets)
+            values = on_log_scale(column, logged)
             if is_gower:
                 low = np.nanmin(values)
                 scalings[column.name] = low, (np.nanmax(values) - low) * len(columns)
             else:
                 scalings[column.name] = (np.nanmean(values), np.nanstd(values)) if scale else (0, 1)
-        return cls(places, scalings, log_offsets, is_gower)
+        return cls(places, scalings, logged, is_gower)
 
     @property
     def categories(self) -> list[slice]:
         """Where each unordered category lies among the coordinates."""
         return [place for name, place in self.places.items() if name not in self.scalings]
+
+    def names(self, columns: list[Column]) -> list[str]:
+        """A name for each coordinate."""
+        return [
+            column.name + suffix
+            for column in sorted(columns, key=lambda column: column.name)
+            for suffix in ([f" = {x}" for x in column.levels or ()] if column.is_nominal else [""])
+        ]
 
     def points(self, columns: list[Column]) -> np.ndarray:
         """One point for each row, with NaN wherever a value is missing."""
@@ -70,5 +79,5 @@ class Features:
                 block[~known] = np.nan
             else:
                 shift, unit = self.scalings[column.name]
-                block[:, 0] = (on_log_scale(column, self.log_offsets) - shift) / unit
+                block[:, 0] = (on_log_scale(column, self.logged) - shift) / unit
         return X

@@ -1,11 +1,21 @@
 """A paragraph that says what was done, for the methods section of a paper."""
 
+from collections import defaultdict
+from collections.abc import Sequence
 from importlib.metadata import version
 
 from clusterlab.choosing import KChoice
 from clusterlab.choosing.fitting import Method
-from clusterlab.show.wording import count, listing
-from clusterlab.tables.preparation import Preparation
+from clusterlab.choosing.rule import RULE
+from clusterlab.show.wording import FEW, count
+from clusterlab.tables.clustering import RESAMPLES
+from clusterlab.tables.preparation import Preparation, literals
+
+_READ_AS = {
+    "category": "treated the values as unordered categories",
+    "duration": "converted durations to seconds",
+    "rating": "took the number in each rating",
+}
 
 
 def algorithm(data: Preparation, method: Method) -> str:
@@ -13,68 +23,86 @@ def algorithm(data: Preparation, method: Method) -> str:
     if data.features.is_gower:
         return "K-medoids on Gower distance"
     name = "K-means" if method.name == "kmeans" else "K-medoids on Manhattan distance"
-    return f"{name}, {'standardised' if data.settings.scale else 'unscaled'}"
+    return f"{name}, {'standardised' if data.options.scale else 'unscaled'}"
 
 
-def paragraph(data: Preparation, method: Method, choice: KChoice, silhouette: float) -> str:
-    names = [column.name for column in data.columns]
+def paragraph(data: Preparation, method: Method, choice: KChoice, is_given: bool) -> str:
+    names, seed = [column.name for column in data.columns], method.random_state
     sentences = [
         f"We clustered {count(len(data.kept), 'row')} on {count(len(names), 'variable')} "
-        f"({listing(names)}) with clusterlab {version('clusterlab')}.",
-        *_preparation(data),
-        _fit(data, method),
-        _choice(choice, method),
-        f"The mean silhouette width was {silhouette:z.2f}.",
-        f"The random seed was {method.random_state}."
-        if isinstance(method.random_state, int)
-        else "The random seed was not fixed.",
+        f"({_among(names, data.table.names)}) with clusterlab {version('clusterlab')}.",
+        *_variables(data),
+        *_steps(data, method),
+        *_choice(choice, is_given),
+        f"A cluster's stability is its mean Jaccard index with its best match in {RESAMPLES} "
+        "refits on subsamples.",
+        f"The random seed was {seed}." if isinstance(seed, int) else "No random seed was fixed.",
     ]
     return " ".join(sentences)
 
 
-def _preparation(data: Preparation) -> list[str]:
-    codes = {*data.settings.missing, *(f"{c:.10g}" for found in data.codes.values() for c in found)}
-    logs = [
-        f"{name} + {offset:.6g}" if offset else name for name, offset in data.log_offsets.items()
-    ]
+def _all(items: Sequence[str]) -> str:
+    return " and ".join(filter(None, [", ".join(items[:-1]), *items[-1:]]))
+
+
+def _among(names: list[str], everything: list[str]) -> str:
+    """Every name or, where that is much shorter, the others."""
+    others = [name for name in everything if name not in names]
+    if len(names) <= FEW + len(others):
+        return _all(names)
+    return f"all but {_all(others)}" if others else "all of them"
+
+
+def _variables(data: Preparation) -> list[str]:
+    """What was done to the variables. Those that were treated alike share a sentence."""
+    treated = defaultdict(list)
+    for column in data.columns:
+        name, kind, done = column.name, column.kind, []
+        if codes := sorted({*data.options.marks(name), *literals(data.codes.get(name, []))}):
+            done.append(f"treated {_all(codes)} as missing")
+        if isinstance(kind, dict):
+            done.append(f"scored {_all([f'{word} as {score}' for word, score in kind.items()])}")
+        elif column.levels and not column.is_nominal:
+            done.append(f"ranked the levels in the order {', '.join(column.levels)}")
+        elif kind != "number":
+            done.append(_READ_AS[kind])
+        if name in data.logged:
+            floor = f", after raising values below {data.logged[name]:g} to that"
+            done.append("took natural logarithms" + floor * any(column.values < data.logged[name]))
+        for step in done:
+            treated[step].append(name)
+    used = [column.name for column in data.columns]
+    return [f"For {_among(names, used)}, we {step}." for step, names in treated.items()]
+
+
+def _steps(data: Preparation, method: Method) -> list[str]:
+    options, is_gower, is_kmeans = data.options, data.features.is_gower, method.name == "kmeans"
+    scaling = "standardised to mean 0 and standard deviation 1" if options.scale else "not scaled"
     steps = {
-        f"Values of {listing(sorted(codes))} were treated as missing.": codes,
+        f"We excluded {count(data.n_summary, 'row')} of totals or other summaries.": data.n_summary,
         f"We excluded {count(data.n_incomplete, 'row')} with under "
-        f"{data.settings.min_present:.0%} of the variables present.": data.n_incomplete,
-        f"We excluded {count(data.n_extreme, 'row')} with an extreme value.": data.n_extreme,
-        "Ratings in words were scored as consecutive integers.": any(
-            isinstance(column.kind, dict) for column in data.columns
-        ),
-        f"We took natural logarithms of {listing(logs)}.": logs,
-        "Each variable was standardised to mean 0 and standard deviation 1.": data.settings.scale
-        and not data.features.is_gower,
-        f"For {count(data.n_partial, 'incomplete row')}, missing values were imputed from the "
-        "nearest row while K was chosen, and distances then used the observed values "
-        "only.": data.n_partial,
+        f"{100 * options.min_present:g}% of the variables present.": data.n_incomplete,
+        f"We left {count(len(data.extreme), 'row')} out of the fit, and then assigned each to the "
+        f"nearest cluster, for a value more than {data.extreme_limit:.3g} times a trimmed range "
+        "outside that range, or negative on a log scale.": len(data.extreme),
+        f"The variables were {scaling}.": not is_gower,
+        "We used K-means with k-means++ initialisation, Lloyd's algorithm and local "
+        "search.": is_kmeans,
+        f"We used K-medoids on {'Gower' if is_gower else 'Manhattan'} distance, with PAM swaps and "
+        "local search.": not is_kmeans,
+        f"For {count(data.n_partial, 'incomplete row')}, missing values were copied from the "
+        "nearest row to choose K, and from the row's own centre in the final fit.": data.n_partial,
     }
     return [sentence for sentence, applies in steps.items() if applies]
 
 
-def _fit(data: Preparation, method: Method) -> str:
-    if method.name == "kmeans":
-        return "We used K-means with k-means++ initialisation, Lloyd's algorithm and local search."
-    distance = "Gower" if data.features.is_gower else "Manhattan"
-    return f"We used K-medoids on {distance} distance, with PAM swaps and local search."
-
-
-def _choice(choice: KChoice, method: Method) -> str:
-    ks = choice.table.index.tolist()
-    if choice.k != choice.ranking[0] or len(ks) == 1:
-        return f"The number of clusters was set to K = {choice.k}."
-    tried = f"{ks[0]} to {ks[-1]}" if len(ks) == ks[-1] - ks[0] + 1 else listing(ks)
-    cost = "within-cluster sum of squares" if method.name == "kmeans" else "total distance"
-    sample = f", on a random sample of {len(choice.rows):,} rows"
-    sample *= len(choice.rows) < choice.n_rows
-    curve = f"the logarithm of the {cost}"
-    if choice.k == choice.table["elbow"].idxmax():
-        reason = f"the sharpest elbow in {curve}"
-    else:
-        reason = (
-            f"the last elbow in {curve} with a density valley between all neighbouring clusters"
-        )
-    return f"Among K = {tried}, K = {choice.k} was {reason}{sample}."
+def _choice(choice: KChoice, is_given: bool) -> list[str]:
+    k, ks = choice.k, choice.table.index.tolist()
+    tried = f"{ks[0]} to {ks[-1]}" if len(ks) == ks[-1] - ks[0] + 1 else _all(list(map(str, ks)))
+    chosen = f"Among K = {tried}, K = {k} was chosen by this rule. {RULE}"
+    sample = f"K was judged on a random sample of {len(choice.rows):,} rows, whose clusters then "
+    return [
+        f"The number of clusters was set to K = {k}." if is_given or len(ks) == 1 else chosen,
+        f"The mean silhouette width was {choice.table['silhouette'][k]:z.2f}.",
+        *[f"{sample}started the fit to all rows."] * (len(choice.rows) < choice.n_rows),
+    ]

@@ -1,16 +1,15 @@
 """``cluster_table``: the path from a file to its report."""
 
 import os
+import sys
 from collections.abc import Iterable, Mapping
 
 import pandas as pd
 
-from clusterlab.choosing.fitting import Method
 from clusterlab.support.checks import check_choice
-from clusterlab.tables.cells import tidy
 from clusterlab.tables.files.reading import read_table
-from clusterlab.tables.preparation import Preparation, Settings
-from clusterlab.tables.report import Report, judge
+from clusterlab.tables.options import Options, plain
+from clusterlab.tables.report import Report
 
 
 def cluster_table(
@@ -20,9 +19,10 @@ def cluster_table(
     method: str = "auto",
     *,
     exclude: str | Iterable[str] = (),
+    compare: str | Iterable[str] | None = None,
     scale: bool = True,
     log: bool | str | Iterable[str] = True,
-    missing: Iterable[str | float] = (),
+    missing: Iterable[str | float] | Mapping[str, Iterable[str | float]] = (),
     min_present: float = 0.5,
     keep_extreme: bool = False,
     sheet: str | None = None,
@@ -42,23 +42,26 @@ def cluster_table(
         The number of clusters, or candidates to choose among, as in :func:`choose_k`.
     columns
         The columns to use; by default the measurements. A dict also states each one's
-        kind: ``"number"``, ``"category"``, a list of levels in order, or None.
+        kind: ``"number"``, ``"duration"``, ``"category"``, a list of levels in order, or None.
     method
         ``"kmeans"``, or ``"kmedoids"`` on Manhattan distance. ``"auto"`` is K-means for numbers,
         and K-medoids on Gower distance if a category is used.
     exclude
         Columns to leave out.
+    compare
+        The columns to compare with the clusters, and not to use. By default, every unused category
+        and measurement.
     scale
         Standardise the numbers. Switch it off if they share one unit. Gower always scales.
     log
         The columns to take logarithms of: True for the strongly skewed ones (unless ``scale`` is
         off), False for none, or their names.
     missing
-        More values that mean "missing", such as ``[-999, "unknown"]``.
+        More values that mean "missing", such as ``[-999, "unknown"]``, or ``{"dose": [0]}``.
     min_present
         The share of the used values that a row needs. 1 keeps only complete rows.
     keep_extreme
-        Cluster even the few rows that lie very far from all others, instead of setting them aside.
+        Fit even the few rows that lie very far from all others, instead of labelling them after.
     sheet, header, sep, decimal, encoding
         For a file that is ambiguous: the sheet's name, the header's row (from 1; 0 for none),
         the separator, the decimal mark and the text encoding.
@@ -79,32 +82,19 @@ def cluster_table(
     >>> report.profile["body_mass_g"].round().tolist()
     [3711.0, 5076.0]
     """
+    arguments = {name: plain(value) for name, value in locals().items() if name != "table"}
+    options = Options(_source_of(table), **arguments)
     if decimal not in (None, ".", ","):
         raise ValueError(f'decimal must be "." or ",", not {decimal!r}.')
     check_choice(method, "method", ("auto", "kmeans", "kmedoids"))
-    marks = set(map(tidy, [missing] if isinstance(missing, str | int | float) else missing))
     if not 0 < min_present <= 1:
         raise ValueError(f"min_present must be above 0 and at most 1, not {min_present!r}.")
-    read = read_table(
-        table,
-        sheet=sheet,
-        header=header,
-        sep=sep,
-        encoding=encoding,
-        decimal=decimal,
-        missing=marks,
-    )
-    if read.cells.empty:
-        raise ValueError("The table has no rows of data.")
-    data = Preparation(
-        read, Settings(columns, exclude, scale, log, marks, min_present, keep_extreme)
-    )
+    reading = {name: arguments[name] for name in ("sheet", "header", "sep", "decimal", "encoding")}
+    return Report._of(read_table(table, missing=options.marks(), **reading), options)
 
-    if data.features.is_gower and method == "kmeans":
-        name = next(column.name for column in data.columns if column.levels)
-        raise ValueError(f'{name!r} is a category and has no mean. Use method="kmedoids".')
-    if data.features.is_gower or method == "kmedoids":
-        way = Method("kmedoids", "manhattan", random_state)
-    else:
-        way = Method("kmeans", "euclidean", random_state)
-    return Report(data, way, judge(data, way, k))
+
+def _source_of(table: object) -> str:
+    """How the user would write the table in a call: by their name for it, or else by its path."""
+    variables = list(vars(sys.modules["__main__"]).items())
+    names = (name for name, value in variables if value is table and not name.startswith("_"))
+    return next(names, repr(os.fspath(table)) if isinstance(table, str | os.PathLike) else "table")

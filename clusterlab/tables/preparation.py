@@ -1,9 +1,6 @@
 """From a table's cells to the points that are clustered, and the same steps for new rows."""
 
 import warnings
-from collections.abc import Collection, Iterable, Mapping
-from dataclasses import dataclass, replace
-from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -11,56 +8,65 @@ import pandas as pd
 from clusterlab.show.wording import count, listing
 from clusterlab.tables import screening
 from clusterlab.tables.cells import tidy
-from clusterlab.tables.columns import Column, Selection, choose_columns, resolve
+from clusterlab.tables.columns import Column, odd_cells, read_column
 from clusterlab.tables.features import Features, on_log_scale
 from clusterlab.tables.files.reading import Table
-
-
-@dataclass(frozen=True)
-class Settings:
-    """The arguments of ``cluster_table`` that say how to prepare a table."""
-
-    columns: Any
-    exclude: str | Iterable[str]
-    scale: bool
-    log: bool | str | Iterable[str]
-    missing: Collection[str]
-    min_present: float
-    keep_extreme: bool
+from clusterlab.tables.options import Options, resolve
+from clusterlab.tables.selection import (
+    FEW_LEVELS,
+    Selection,
+    check_decimal_mark,
+    choose_columns,
+    summary_rows,
+)
 
 
 class Preparation:
     """A table made ready to cluster.
 
-    ``kept`` holds the positions of the rows in use. ``columns`` has their values in the user's
-    units, and ``X`` has them as points, with NaN where a value is missing.
+    ``kept`` holds the positions of the rows to fit. ``columns`` has their values in the user's
+    units, and ``X`` has them as points, with NaN where a value is missing. The rows at ``extreme``
+    are labelled after the fit, from ``extreme_X``.
     """
 
-    def __init__(self, table: Table, settings: Settings) -> None:
-        self.table, self.settings = table, settings
-        selection = choose_columns(table, settings.columns, settings.missing, settings.exclude)
+    def __init__(self, table: Table, options: Options) -> None:
+        self.table, self.options = table, options
+        if isinstance(options.missing, dict):
+            resolve(options.missing, table.names)
+        selection = choose_columns(table, options)
         _require_columns(table, selection)
-        self.left_out, self.notes = selection.left_out, [*table.notes, *selection.notes]
-        self.cautions: list[str] = []
-        if last := selection.summary_rows:
-            rows = listing(table.cells.index[-last:])
-            self.notes.append(
-                f"Set aside as totals or other summaries: row{'s' * (last > 1)} {rows}."
-            )
+        self.left_out, self.cautions = selection.left_out, selection.cautions
+        self.notes = list(table.notes)
+        self.n_summary = selection.summary_rows
+        if self.n_summary:
+            rows = _rows(table.cells.index[-self.n_summary :])
+            self.notes.append(f"Set aside as totals or other summaries: {rows}.")
 
         self.codes = self._find_codes(selection.used)
-        columns = self._varying(_without_codes(selection.used, self.codes), slice(None))
+        columns = [column.without(self.codes.get(column.name, ())) for column in selection.used]
+        columns = self._varying(columns, slice(None))
         enough = self._find_enough(columns)
-        self.log_offsets = self._find_logs(columns)
-        self.central_ranges = {
-            column.name: screening.central_range(on_log_scale(column, self.log_offsets))
+        self.logged = self._find_logs(columns)
+        self._central_ranges = {
+            column.name: screening.central_range(on_log_scale(column, self.logged))
             for column in columns
-            if not (column.levels or settings.keep_extreme)
+            if not (column.levels or options.keep_extreme)
         }
-        self.kept = np.flatnonzero(enough & ~self._find_extreme(columns, enough))
-        self.columns = self._varying(columns, self.kept)
-        self.features = Features.of(self.columns, self.log_offsets, settings.scale)
+        # Among many columns, one wild value moves a row less.
+        self.extreme_limit = screening.EXTREME * max(1, len(columns) / 10) ** 0.5
+        self.extreme, cases = self._find_extreme(table, columns, enough)
+        if cases:
+            self.cautions.append(
+                f"Extreme, so labelled after the fit and counted in no size or average: {cases}. "
+                "To fit every row, pass keep_extreme=True."
+            )
+        self.kept = np.setdiff1d(np.flatnonzero(enough), self.extreme, assume_unique=True)
+        columns = self._varying(columns, self.kept)
+        self.columns = [column[self.kept] for column in columns]
+        self._name_far_values()
+        self.features = Features.of(self.columns, self.logged, options.scale)
         self.X = self.features.points(self.columns)
+        self.extreme_X = self.features.points([column[self.extreme] for column in columns])
         self.n_partial = int(np.isnan(self.X).any(axis=1).sum())
         if self.n_partial:
             self.notes.append(
@@ -69,58 +75,74 @@ class Preparation:
 
     def new_points(self, table: Table) -> tuple[np.ndarray, np.ndarray]:
         """Prepare another table in the same way. Return the usable rows' positions and points."""
-        kinds = {column.name: column.kind for column in self.columns}
-        found = {c.name: c for c in choose_columns(table, kinds, self.settings.missing).used}
-        columns = [_with_levels(found[old.name], old.levels) for old in self.columns]
-        columns = _without_codes(columns, self.codes)
+        resolve([column.name for column in self.columns], table.names)
+        columns = [
+            read_column(table, old.name, old.kind, self.options.marks(old.name), old.levels)
+            for old in self.columns
+        ]
+        body = slice(len(table.cells) - summary_rows(table.cells, columns))
+        columns = [column[body].without(self.codes.get(column.name, ())) for column in columns]
+        usable, doubts = self._has_enough(columns), []
         for old, new in zip(self.columns, columns, strict=True):
-            _warn_of_other_units(old, new)
-            if new.name in self.log_offsets:
-                _require_positive(table, new, self.log_offsets[new.name])
-        kept = np.flatnonzero(self._has_enough(columns) & (self._extreme_columns(columns) < 0))
-        return kept, self.features.points([replace(c, values=c.values[kept]) for c in columns])
+            check_decimal_mark(table, new)
+            doubts += _other_units(old, new)
+            if new.odd.any():
+                usable &= ~new.odd
+                doubts.append(f"{odd_cells(table, new)} Such a row gets no label.")
+        if cases := self._find_extreme(table, columns, usable)[1]:
+            doubts.append(f"Extreme, but labelled with the nearest cluster: {cases}.")
+        if doubts:
+            warnings.warn(" ".join(doubts), stacklevel=3)
+        return np.flatnonzero(usable), self.features.points([c[usable] for c in columns])
 
     def _find_codes(self, columns: list[Column]) -> dict[str, list[float]]:
-        wanted = self.settings.columns
-        stated = resolve(wanted, self.table.names) if isinstance(wanted, Mapping) else {}
+        stated = self.options.columns if isinstance(self.options.columns, dict) else {}
         codes = {
-            column.name: screening.missing_codes(column.values)
+            column.name: found
             for column in columns
             if column.kind == "number" and not stated.get(column.name)
+            if (found := screening.missing_codes(column.values))
         }
-        if names := [name for name in codes if codes[name]]:
-            values = [f"{code:.10g}" for code in sorted(set().union(*codes.values()))]
+        if codes:
             cells = sum(np.isin(c.values, codes.get(c.name, [])).sum() for c in columns)
+            values = sorted(set().union(*codes.values()))
             self.cautions.append(
-                f"Counted as missing: {listing(values)}, in {count(int(cells), 'cell')} of "
-                f"{listing(names)}. A value so far from the rest is usually a code. Confirm it "
-                f"with missing=[{', '.join(values[:5])}], or keep it by stating the column as "
-                '"number" in columns=.'
+                f"Counted as missing: {listing(literals(values))}, in {count(int(cells), 'cell')} "
+                f"of {listing(list(codes))}. Confirm this code with missing="
+                f'[{", ".join(literals(values))}], or keep it by stating "number" in columns=.'
             )
         return codes
 
-    def _varying(self, columns: list[Column], rows: Any) -> list[Column]:
-        """Cut the columns down to ``rows``, and leave out those that then hold one value."""
-        varying = []
+    def _name_far_values(self) -> None:
+        numbers = [column for column in self.columns if column.kind == "number"]
+        far = {c.name: literals(v) for c in numbers if (v := screening.far_values(c.values))}
+        if far:
+            cases = listing([f"{listing(values)} in {name}" for name, values in far.items()])
+            marks = [f"{name!r}: [{', '.join(values)}]" for name, values in far.items()]
+            self.cautions.append(
+                f"Kept as data, though far from the other values: {cases}. If that stands for "
+                f"no answer, pass missing={{{', '.join(marks[:FEW_LEVELS])}}}."
+            )
+
+    def _varying(self, columns: list[Column], rows: slice | np.ndarray) -> list[Column]:
+        """Leave out the columns that hold one value in ``rows``."""
         for column in columns:
             values = column.values[rows]
-            if np.fmax.reduce(values) > np.fmin.reduce(values):
-                varying.append(replace(column, values=values))
-            else:
+            if not np.fmax.reduce(values) > np.fmin.reduce(values):
                 self.left_out[column.name] = "empty" if np.isnan(values).all() else "constant"
-        if not varying:
+        if not (varying := [column for column in columns if column.name not in self.left_out]):
             raise ValueError("The usable rows are all alike, so there is nothing to cluster.")
         return varying
 
     def _has_enough(self, columns: list[Column]) -> np.ndarray:
         present = sum(~np.isnan(column.values) for column in columns)
-        return np.asarray(present / len(columns) >= self.settings.min_present)
+        return np.asarray(present / len(columns) >= self.options.min_present)
 
     def _find_enough(self, columns: list[Column]) -> np.ndarray:
         enough = self._has_enough(columns)
         gaps = pd.Series({column.name: np.isnan(column.values).sum() for column in columns})
         worst = gaps[gaps > 0].sort_values(ascending=False, kind="stable")
-        counts = listing([f"{name} ({cells:,})" for name, cells in worst.items()])
+        counts = listing([f"{cells:,} in {name}" for name, cells in worst.items()])
         if enough.sum() < 3:
             cause = f" Missing values: {counts}. Choose other columns." if len(worst) else ""
             raise ValueError(
@@ -131,105 +153,68 @@ class Preparation:
         self.n_incomplete = len(aside)
         if aside:
             (self.cautions if 10 * len(aside) > len(enough) else self.notes).append(
-                f"Set aside, with an empty label: {count(len(aside), 'row')} with under "
-                f"{self.settings.min_present:.0%} of the used values ({listing(aside)}). "
-                f"Missing values: {counts}."
+                f"Set aside with no label, for having under {self.options.min_present:.0%} of the "
+                f"used values: {_rows(aside)}. Missing values: {counts}."
             )
         return enough
 
     def _find_logs(self, columns: list[Column]) -> dict[str, float]:
-        log, numbers = self.settings.log, [c for c in columns if c.kind == "number"]
+        log, numbers = self.options.log, {c.name: c.values for c in columns if not c.levels}
         if isinstance(log, bool):
             # Unscaled columns share a unit, which logarithms of only some would destroy.
-            logged = [
-                c for c in numbers if log and self.settings.scale and screening.wants_log(c.values)
-            ]
+            amounts = [c for c in columns if c.kind in ("number", "duration")]
+            wanted = log and self.options.scale
+            names = [c.name for c in amounts if wanted and screening.wants_log(c.values)]
         else:
-            names = resolve(log, self.table.names)
-            logged = [column for column in numbers if column.name in names]
-            if others := set(names) - {column.name for column in logged}:
-                raise ValueError(f"log= names {min(others)!r}, which is not a number in use.")
-        offsets = {column.name: screening.log_offset(column.values) for column in logged}
-        for column in logged:
-            _require_positive(self.table, column, offsets[column.name])
-        if logged:
-            why = ", as they are strongly skewed (log= overrides this)" * (log is True)
-            self.notes.append(
-                f"On a log scale{why}: {listing(list(offsets))}. "
-                "The profiles are in the original units."
-            )
-        return offsets
+            names = list(resolve(log, self.table.names))
+        for name in names:
+            if name not in numbers:
+                raise ValueError(f"log= names {name!r}, which is not a number in use.")
+            if screening.central_range(numbers[name])[0] < 0 or np.nanmax(numbers[name]) <= 0:
+                raise ValueError(f"Column {name!r} has negative values, which have no logarithm.")
+        return {name: screening.log_floor(numbers[name]) for name in names}
 
-    def _extreme_columns(self, columns: list[Column]) -> np.ndarray:
-        """For each row, the position of the column in which it is most extreme, or −1."""
-        n = len(columns[0].values)
-        # Among many columns, one wild value moves a row less.
-        worst = np.full(n, screening.EXTREME * max(1, len(columns) / 10) ** 0.5)
-        places = np.full(n, -1)
+    def _find_extreme(
+        self, table: Table, columns: list[Column], usable: np.ndarray
+    ) -> tuple[np.ndarray, str]:
+        """The positions of the usable rows that are extreme, and a list that says why."""
+        worst, places = np.full(len(usable), self.extreme_limit), np.full(len(usable), -1)
         for place, column in enumerate(columns):
-            if ends := self.central_ranges.get(column.name):
-                excess = screening.excess(on_log_scale(column, self.log_offsets), *ends)
+            if ends := self._central_ranges.get(column.name):
+                excess = screening.excess(on_log_scale(column, self.logged), *ends)
+                excess[(column.values < 0) & (column.name in self.logged)] = np.inf
                 places[excess > worst], worst = place, np.maximum(worst, excess)
-        return places
+        rows = np.flatnonzero(usable & (places >= 0))
+        return rows, listing([
+            f"row {table.cells.index[row]} ({column.name} = {column.values[row]:.10g})"
+            for row, column in ((row, columns[places[row]]) for row in rows)
+        ])  # fmt: skip
 
-    def _find_extreme(self, columns: list[Column], enough: np.ndarray) -> np.ndarray:
-        places = self._extreme_columns(columns)
-        rows = np.flatnonzero(enough & (places >= 0))
-        self.n_extreme = len(rows)
-        if len(rows):
-            index, culprits = self.table.cells.index, [columns[place] for place in places[rows]]
-            cases = [
-                f"row {index[row]} ({column.name} = {column.values[row]:.10g})"
-                for row, column in zip(rows, culprits, strict=True)
-            ]
-            self.cautions.append(
-                f"Set aside, with an empty label: {count(len(rows), 'extreme row')} that would "
-                f"distort the groups. Check {listing(cases)}, or pass keep_extreme=True."
-            )
-        return places >= 0
+
+def literals(values: list[float]) -> list[str]:
+    """Numbers as the user would type them in an argument."""
+    return [repr(value).removesuffix(".0") for value in values]
+
+
+def _rows(names: pd.Index | list) -> str:
+    return f"row{'s' * (len(names) > 1)} {listing(names)}"
 
 
 def _require_columns(table: Table, selection: Selection) -> None:
     if not selection.used:
         reasons = listing([f"{name} ({why})" for name, why in selection.left_out.items()])
         unsplit = table.source and table.source.sep and len(table.names) == 1
-        remedy = "Pass the separator as sep=" if unsplit else "Name some with columns="
-        raise ValueError(f"No column is a measurement: {reasons}. {remedy}.")
+        remedy = "Pass the separator as sep=." if unsplit else "Name some with columns=."
+        remedy = next(iter(selection.cautions), remedy)
+        raise ValueError(f"No column is a measurement: {reasons}. {remedy}")
 
 
-def _require_positive(table: Table, column: Column, offset: float) -> None:
-    if len(rows := np.flatnonzero(column.values + offset <= 0)):
-        raise ValueError(
-            f"Column {column.name!r}, row {table.cells.index[rows[0]]}: "
-            f"{column.values[rows[0]]:g} has no logarithm. Mend it, or cluster with another log=."
-        )
-
-
-def _without_codes(columns: list[Column], codes: Mapping[str, list[float]]) -> list[Column]:
-    return [
-        replace(c, values=np.where(np.isin(c.values, codes[c.name]), np.nan, c.values))
-        if codes.get(c.name)
-        else c
-        for c in columns
-    ]
-
-
-def _with_levels(column: Column, levels: list[str] | None) -> Column:
-    """Number a category by other ``levels``. One that is not among them says nothing: NaN."""
-    if levels is None:
-        return column
-    places = [levels.index(level) if level in levels else np.nan for level in column.levels or ()]
-    codes = np.nan_to_num(column.values, nan=-1).astype(int)
-    return replace(column, values=np.append(places, np.nan)[codes], levels=levels)
-
-
-def _warn_of_other_units(old: Column, new: Column) -> None:
+def _other_units(old: Column, new: Column) -> list[str]:
     known = new.values[~np.isnan(new.values)]
     low, high = np.nanmin(old.values), np.nanmax(old.values)
     far = (screening.excess(known, low, high) > 0.5) | ((low > 0) & (known < low / 5))
-    if not old.levels and 2 * far.sum() > len(known):
-        warnings.warn(
-            f"Most new values of {old.name!r} lie far outside the clustered {low:g} to {high:g}. "
-            "Are they in the same units?",
-            stacklevel=4,
-        )
+    doubt = (
+        f"Most new values of {old.name!r} lie far outside the clustered {low:g} to {high:g}. "
+        "Are they in the same units?"
+    )
+    return [doubt] if not old.levels and 2 * far.sum() > len(known) else []

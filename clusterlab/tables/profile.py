@@ -63,7 +63,8 @@ def _of_numbers(column: Column, members: list[np.ndarray], average: str, skewed:
 
     def text(value: float) -> str:
         # In a long tail the small values matter too.
-        return "" if np.isnan(value) else fixed(value, min(spread, (skewed and value) or np.inf))
+        step = min(spread, (skewed and abs(value)) or np.inf)
+        return "" if np.isnan(value) else column.with_unit(fixed(value, step))
 
     values = averages(average)
     how = "median" if skewed else average

@@ -14,21 +14,22 @@ from clusterlab.choosing.fitting import Method
 from clusterlab.choosing.sweep import sample_rows, sweep
 from clusterlab.scores import silhouette_parts
 from clusterlab.show.document import Block, Document, Heading, Picture, closed
-from clusterlab.show.wording import count, listing
+from clusterlab.show.wording import count
 from clusterlab.support.checks import check_choice, check_count
 from clusterlab.support.files import write_atomically
-from clusterlab.tables import categories, methods, sections
-from clusterlab.tables.columns import as_levels, resolve
+from clusterlab.tables import clustering, comparison, methods, sections
+from clusterlab.tables.columns import Column, as_levels, cells_of
+from clusterlab.tables.control import Control
 from clusterlab.tables.files.reading import Table, read_table
 from clusterlab.tables.files.saving import save_table
-from clusterlab.tables.partition import Partition, filled_sample, nearest
+from clusterlab.tables.options import Options, resolve
 from clusterlab.tables.preparation import Preparation
-from clusterlab.tables.profile import profiles, what_sets_apart
+from clusterlab.tables.profile import Profile, profiles, what_sets_apart
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
-FIGURES = ("map", "silhouettes", "k")
+FIGURES = ("map", "profiles", "silhouettes", "k")
 FIGURE_FORMATS = (".png", ".svg", ".pdf")
 
 
@@ -40,103 +41,155 @@ class Report(Document):
     k
         The number of clusters. They are numbered from 0, the largest first.
     labels
-        One for each row of the input; ``<NA>`` where the row was set aside. It has the
-        DataFrame's index, or for a file 0, 1, 2... as ``pandas.read_csv`` gives.
+        One for each row of the input; ``<NA>`` where it has too few values. It has the DataFrame's
+        index, or the one that pandas gives the file when it reads from the header down.
     profile
         A row for each cluster and a column for each one used, in the original units: the mean
         (for K-medoids the median), or the commonest category.
-    clusters
-        For each cluster its ``size``, mean ``silhouette``, ``typical_row`` and what ``sets_apart``.
-        A file's rows are numbered as a spreadsheet shows them, a DataFrame's by its index.
     left_out
         Why each unused column was left out.
     method
         ``"kmeans"`` or ``"kmedoids"``.
     choice
         The :class:`KChoice`, with the ranking of K and the verdict.
-    notes
-        What was assumed about the input, and how it was prepared.
-    cautions
-        What to check before trusting the groups.
+    notes, cautions
+        What was assumed about the input, and what to check before trusting the groups.
     """
 
-    def __init__(self, data: Preparation, method: Method, choice: KChoice) -> None:
-        self._data, self._method, self._sweep = data, method, choice
-        self._partition = Partition.of(data.X, method, choice.models[choice.k])
-        labels = self._partition.labels
-        self.k, self.method = len(self._partition.centers), method.name
-        self.labels = _aligned(data.table, data.kept, labels)
+    def __init__(self, data: Preparation, method: Method, choice: KChoice, options: Options):
+        self._data, self._method, self._sweep, self._options = data, method, choice, options
+        self._fit = clustering.Clustering.of(data.X, method, choice.models[choice.k])
+        self.k, self.method = len(self._fit.centers), method.name
+        self._labelled = np.r_[data.kept, data.extreme]
+        extreme_labels = clustering.nearest(data.extreme_X, self._fit.centers, method)[0]
+        self.labels = _labels(data.table, self._labelled, np.r_[self._fit.labels, extreme_labels])
         self.left_out, self.notes = dict(data.left_out), list(data.notes)
 
+        self._sizes = np.bincount(self._fit.labels)
+        self._typical_rows = list(data.table.cells.index[data.kept[self._fit.typical]])
         self._average = "mean" if method.name == "kmeans" else "median"
-        self._profiles = profiles(data.columns, labels, self._average, data.log_offsets)
-        self.profile = pd.DataFrame({p.name: p.values for p in self._profiles}).rename_axis(
-            "cluster"
-        )
-        self._sample, self._sample_labels = filled_sample(data.X, choice.rows), labels[choice.rows]
-        self._widths = silhouette_parts(self._sample, self._sample_labels, method.metric)
-        self.clusters = pd.DataFrame({"size": np.bincount(labels)}, self.profile.index).assign(
-            silhouette=pd.Series(self._widths.per_cluster, self._widths.clusters),
-            typical_row=list(data.table.cells.index[data.kept[self._partition.typical]]),
-            sets_apart=what_sets_apart(self._profiles),
-        )
+        self._profiles = profiles(data.columns, self._fit.labels, self._average, data.logged)
+        self.profile = self._by_cluster(self._profiles)
+        rows, labels = choice.rows, self._fit.labels[choice.rows]
+        self._sample, self._sample_labels = clustering.filled_sample(data.X, rows), labels
+        self._widths = silhouette_parts(self._sample, labels, method.metric)
 
-        repeats = categories.repeated_categories(
-            data, choice.rows, self._sample, self._sample_labels
-        )
+        repeats = comparison.repeated_categories(data, rows, self._sample, labels)
         models = {k: TableModel(self, k, model.inertia_) for k, model in choice.models.items()}
         self.choice = replace(choice, models=models, _objection=repeats)
         self.cautions = [*data.cautions, *self._tiny_clusters()]
         if repeats:
             self.cautions.append(f"T{repeats[1:]}. Try leaving out a category, with exclude=.")
 
+    @classmethod
+    def _of(cls, table: Table, options: Options) -> "Report":
+        if table.cells.empty:
+            raise ValueError("The table has no rows of data.")
+        data, method = (
+            Preparation(table, options),
+            Method("kmeans", "euclidean", options.random_state),
+        )
+        if data.features.is_gower and options.method == "kmeans":
+            name = next(column.name for column in data.columns if column.levels)
+            raise ValueError(f'{name!r} is a category and has no mean. Use method="kmedoids".')
+        if data.features.is_gower or options.method == "kmedoids":
+            method = Method("kmedoids", "manhattan", options.random_state)
+        return cls(data, method, _judge(data, method, options.k), options)
+
     def at(self, k: int) -> "Report":
         """The whole report at another K, from the same prepared table."""
-        if check_count(k, "k") == self._sweep.k:
+        data, choice = self._data, self._sweep
+        if check_count(k, "k") == choice.k:
             return self
-        if k in self._sweep.models:
-            return Report(self._data, self._method, replace(self._sweep, k=int(k)))
-        choice = judge(self._data, self._method, [*self._sweep.models, k], self._sweep.rows)
-        return Report(self._data, self._method, replace(choice, k=int(k)))
+        if k not in choice.models:
+            choice = _judge(data, self._method, [*choice.models, k], choice.rows)
+        return Report(
+            data, self._method, replace(choice, k=int(k)), replace(self._options, k=int(k))
+        )
 
     def predict(self, new: str | os.PathLike | pd.DataFrame, **reading: Any) -> pd.Series:
-        """Label new rows with their nearest cluster.
+        """Label new rows, which have the used columns in their original units, like ``labels``.
 
-        Parameters
-        ----------
-        new
-            A file or DataFrame with the used columns, by name and in the original units.
-        **reading
-            ``sheet``, ``header``, ``sep``, ``decimal`` or ``encoding``, for a file that needs them.
-
-        Returns
-        -------
-        pandas.Series
-            Like ``labels``: ``<NA>`` for a row that has too few values, or is extreme.
+        A row with too few values, or with one that cannot be read, gets ``<NA>``. A warning names
+        unreadable and extreme rows. ``reading`` is ``sheet``, ``header``, ``sep`` and so on.
         """
-        table = read_table(new, missing=self._data.settings.missing, **reading)
-        kept, X = self._data.new_points(table)
-        return _aligned(table, kept, nearest(X, self._partition.centers, self._method)[0])
+        table = read_table(new, missing=self._options.marks(), **reading)
+        usable, X = self._data.new_points(table)
+        return _labels(table, usable, clustering.nearest(X, self._fit.centers, self._method)[0])
+
+    @cached_property
+    def columns(self) -> pd.DataFrame:
+        """Each column's ``role`` (used, compared or ignored), its ``scale``, and ``why``."""
+        return sections.roles(self._data, *self._compared)
+
+    @cached_property
+    def clusters(self) -> pd.DataFrame:
+        """Their ``size``, ``silhouette``, ``stability``, ``typical_row`` and ``sets_apart``."""
+        model, labels = self._sweep.models[self._sweep.k], self._sample_labels
+        return pd.DataFrame({"size": self._sizes}, self.profile.index).assign(
+            silhouette=pd.Series(self._widths.per_cluster, self._widths.clusters),
+            stability=clustering.stabilities(self._sample, labels, model, self._method),
+            typical_row=self._typical_rows,
+            sets_apart=what_sets_apart(self._profiles),
+        )
+
+    @cached_property
+    def rows(self) -> pd.DataFrame:
+        """Each row's ``cluster``, ``distance`` to its centre, ``silhouette`` and ``flag``."""
+        data, sampled, centers = self._data, self._sweep.rows, self._fit.centers
+        X = np.vstack([data.X, data.extreme_X])
+        labels, costs = clustering.nearest(X, centers, self._method)
+        filled = np.where(np.isnan(X), centers[labels], X)
+        widths = clustering.silhouettes_against(
+            filled, labels, self._sample, self._sample_labels, self._method.metric
+        )
+        widths[sampled] = self._widths.per_point
+        flags = np.where(np.isnan(X).any(axis=1), "incomplete", "")
+        flags[len(data.X) :] = "extreme"
+        found = pd.DataFrame({"cluster": pd.array(labels, "Int64")}, self._labelled).assign(
+            distance=np.sqrt(costs) if self.method == "kmeans" else costs,
+            silhouette=widths,
+            flag=flags,
+        )
+        return _beside_rows(data.table, found).fillna({"flag": "set aside"})
+
+    @cached_property
+    def prepared(self) -> pd.DataFrame:
+        """The points that were fitted, after logarithms and scaling, indexed like ``labels``."""
+        data = self._data
+        points = pd.DataFrame(data.X, data.kept, data.features.names(data.columns))
+        return _beside_rows(data.table, points).dropna(how="all")
+
+    @cached_property
+    def unused_profile(self) -> pd.DataFrame:
+        """Like ``profile``, for the measurements that were not used."""
+        return self._by_cluster(self._unused_profiles)
 
     @cached_property
     def comparison(self) -> pd.DataFrame:
         """Each unused category's ``levels``, ``ari`` and ``cramers_v`` against the clusters."""
-        return categories.comparison(self._data, self._partition.labels)
+        return comparison.agreement(self._compared[0], self._fit.labels)
 
     def crosstab(self, column: str) -> pd.DataFrame:
         """Count the rows of each cluster by the values of a column."""
         table, (name,) = self._data.table, resolve([column], self._data.table.names)
-        cells = table.cells.iloc[self._data.kept, table.names.index(name)]
-        levels = as_levels(cells, self._data.settings.missing)
-        return pd.crosstab(levels, self._partition.labels, rownames=[name], colnames=["cluster"])
+        cells = cells_of(table, name).iloc[self._data.kept]
+        levels = as_levels(cells, self._options.marks(name))
+        return pd.crosstab(levels, self._fit.labels, rownames=[name], colnames=["cluster"])
+
+    @property
+    def call(self) -> str:
+        """The call of ``cluster_table`` that gives these clusters again, as text."""
+        return self._options.call
 
     @property
     def methods(self) -> str:
         """A paragraph for a paper: the preparation, the algorithm, the seed and the version."""
-        return methods.paragraph(self._data, self._method, self.choice, self._widths.mean)
+        is_given = isinstance(self._options.k, int)
+        return methods.paragraph(self._data, self._method, self.choice, is_given)
 
     def figure(self, name: str = "map") -> "Figure":
-        """Draw the ``"map"``, the ``"silhouettes"`` or the indices against ``"k"``."""
+        """Draw the ``"map"``, ``"profiles"``, ``"silhouettes"`` or the indices against ``"k"``."""
         from clusterlab.tables import charts
 
         data, labels = self._data, self._sample_labels
@@ -144,25 +197,22 @@ class Report(Document):
             return self.choice.figure()
         if name == "silhouettes":
             return closed(charts.silhouette_plot(labels, self._widths.per_point))
+        if name == "profiles":
+            points = pd.DataFrame(data.X, columns=data.features.names(data.columns))
+            return closed(charts.profile_plot(points, self._fit.labels))
         if len(data.columns) > 2 or data.features.is_gower:
             return closed(charts.cluster_map(self._sample, labels))
-        columns = [replace(c, values=c.values[self.choice.rows]) for c in data.columns]
-        return closed(charts.column_map(columns, labels, data.log_offsets))
+        columns = [column[self.choice.rows] for column in data.columns]
+        return closed(charts.column_map(columns, labels, data.logged))
 
     def save(
         self, path: str | os.PathLike, *, overwrite: bool = False, figure: str = "map"
     ) -> None:
-        """Write the table with a cluster column, this report, or one of its figures.
+        """Write the table with a cluster column, this report, or the named ``figure``.
 
-        Parameters
-        ----------
-        path
-            Where to write. End it in .csv, .tsv or .xlsx for the table, .html for the report, or
-            .png, .svg or .pdf for a figure. A failed save leaves the file as it was.
-        overwrite
-            Allow ``path`` to be the input file itself. Any other file is replaced without asking.
-        figure
-            Which figure to write, as in :meth:`figure`.
+        End ``path`` in .csv, .tsv or .xlsx for the table, .html for the report, or .png, .svg or
+        .pdf for a figure. Only the input file itself needs ``overwrite``; any other is replaced.
+        A failed save leaves the file as it was.
         """
         ending = Path(path).suffix.lower()
         if ending == ".html":
@@ -170,65 +220,67 @@ class Report(Document):
         elif ending in FIGURE_FORMATS:
             write_atomically(path, partial(self.figure(figure).savefig, dpi=300, format=ending[1:]))
         else:
-            save_table(path, self._data.table, self.labels, overwrite=overwrite)
+            used = list(self.profile)
+            save_table(path, self._data.table, self.labels, measured=used, overwrite=overwrite)
 
     def __repr__(self) -> str:
         return f'{super().__repr__()}\n\nFor the map and the charts: report.save("report.html")'
 
-    def _tiny_clusters(self) -> list[str]:
-        sizes = self.clusters["size"]
-        tiny = self.clusters[
-            sizes <= max(min(2, sizes.sum() / 10), sizes.sum() / max(200, 20 * self.k))
-        ]
-        return [
-            f"Cluster {label} has only {count(int(size), 'row')}: check row {row} for an outlier "
-            "or a typing error."
-            for label, size, row in tiny[["size", "typical_row"]].head(5).itertuples()
-        ]
+    def _repr_html_(self) -> str:
+        return Control(self)._repr_html_()
 
-    @property
-    def _title(self) -> str:
-        data = self._data
-        name = data.table.source.path.name if data.table.source else "Table"
-        aside = data.n_incomplete + data.n_extreme
-        title = f"{name}: {len(data.kept):,} rows in {self.k} groups"
-        return f"{title}, {aside:,} set aside" if aside else title
+    @cached_property
+    def _compared(self) -> tuple[dict[str, pd.Categorical], list[Column]]:
+        return comparison.compared_columns(self._data)
+
+    @cached_property
+    def _unused_profiles(self) -> list[Profile]:
+        return profiles(self._compared[1], self._fit.labels, self._average, ())
+
+    def _by_cluster(self, found: list[Profile]) -> pd.DataFrame:
+        return pd.DataFrame(
+            {p.name: p.values for p in found}, pd.RangeIndex(self.k, name="cluster")
+        )
+
+    def _tiny_clusters(self) -> list[str]:
+        n = self._sizes.sum()
+        tiny = np.flatnonzero(self._sizes <= max(min(2, n / 10), n / max(200, 20 * self.k)))
+        return [
+            f"Cluster {label} has only {count(self._sizes[label], 'row')}: check row "
+            f"{self._typical_rows[label]} for an outlier or a typing error."
+            for label in tiny[:5]
+        ]
 
     def _blocks(self) -> list[Block]:
-        data, shown = (
-            self._data,
-            sections.most_telling(self._profiles, self.clusters["size"].values),
-        )
-        names = listing(list(self.profile))
+        data, average = self._data, f"{self._average.capitalize()}s"
+        name = data.table.source.path.name if data.table.source else "Table"
+        title = f"{name}: {len(data.kept):,} rows in {self.k} groups"
+        title += f", {len(data.extreme):,} extreme" * bool(len(data.extreme))
+        title += f", {data.n_incomplete:,} set aside" * bool(data.n_incomplete)
+        shown = sections.most_telling(self._profiles, self._sizes)
+        used = average + " and commonest categories" * data.features.is_gower
         blocks: list[Block] = [
-            Heading(self._title, level=1),
+            Heading(title, level=1),
+            *sections.short_roles(self.columns),
             self.choice.summary,
             *self.cautions,
-            Heading("What was used"),
-            f"{methods.algorithm(data, self._method)}: {names}.",
-            *sections.left_out(self.left_out),
             *self.notes,
-            Heading("The groups"),
+            Heading(f"The groups: {methods.algorithm(data, self._method)}"),
             [
                 Picture(self.figure, f"A map of the {self.k} clusters."),
-                Picture(
-                    partial(self.figure, "silhouettes"),
-                    f"Each row's silhouette, with a mean of {self._widths.mean:.2f}.",
-                ),
+                Picture(partial(self.figure, "profiles"), "Each cluster's means and spreads."),
             ],
             *sections.groups(self.clusters),
-            *sections.averages(shown, data, self._average),
-            *sections.typical_rows(shown, data, data.kept[self._partition.typical]),
+            *sections.averages(used, self._profiles, self._sizes, "profile"),
+            *sections.typical_rows(shown, data, self._compared[1], self._fit.typical),
         ]
+        if unused := self._unused_profiles:
+            title = f"{average} of columns that were not used"
+            blocks += sections.averages(title, unused, self._sizes, "unused_profile")
         if len(self.comparison):
             blocks += sections.agreement(self.comparison, self.crosstab(self.comparison.index[0]))
-        return [
-            *blocks,
-            Heading("Choosing K"),
-            *self.choice.evidence(),
-            Heading("Methods"),
-            self.methods,
-        ]
+        blocks += [Heading("Choosing K"), *self.choice.evidence()]
+        return [*blocks, Heading("Methods"), self.methods]
 
 
 @dataclass(frozen=True, repr=False)
@@ -259,18 +311,21 @@ class TableModel:
         return f"<the fit of report.at({self.n_clusters})>"
 
 
-def judge(data: Preparation, method: Method, k: Any, rows: np.ndarray | None = None) -> KChoice:
+def _judge(data: Preparation, method: Method, k: Any, rows: np.ndarray | None = None) -> KChoice:
     """Choose among the candidates ``k``, on the given rows of the table or else on a sample."""
     rows = sample_rows(len(data.X), method) if rows is None else rows
-    choice = sweep(filled_sample(data.X, rows), k, method, data.features.categories)
+    choice = sweep(clustering.filled_sample(data.X, rows), k, method, data.features.categories)
     return replace(choice, rows=rows, n_rows=len(data.X))
 
 
-def _aligned(table: Table, kept: np.ndarray, found: np.ndarray) -> pd.Series:
-    """Put the labels back among all rows, under a name that no column has."""
+def _beside_rows(table: Table, found: Any) -> Any:
+    """Put what was found at some positions among all the rows, on the user's index."""
+    return table.like_input(found.reindex(range(len(table.cells))))
+
+
+def _labels(table: Table, positions: np.ndarray, found: np.ndarray) -> pd.Series:
+    """The labels of all rows, under a name that no column has."""
     taken = {name.lower() for name in table.names}
     names = ("cluster", *(f"cluster_{place}" for place in range(2, len(taken) + 3)))
-    labels = pd.array(np.full(len(table.cells), np.nan), "Int64")
-    labels[kept] = found
-    index = None if table.source else table.cells.index
-    return pd.Series(labels, index, name=next(name for name in names if name not in taken))
+    name = next(name for name in names if name not in taken)
+    return _beside_rows(table, pd.Series(found, positions, "Int64", name))

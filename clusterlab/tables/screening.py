@@ -5,32 +5,41 @@ import re
 import numpy as np
 
 SKEWED = 1.5
+WIDE_RATIO = 100  # of the ninth decile to the first: two orders of magnitude
 EXTREME = 1.5  # widths of the central range; about nine standard deviations of a bell curve
+_NINES = re.compile(r"-?9{2,}(\.9+)?|-9")
+_LIKE_A_CODE = re.compile(r"-?9*[789](\.9+)?|-?(7{2,}|8{2,})|-1")
 
 
 def missing_codes(values: np.ndarray) -> list[float]:
-    """Return the repeated values, such as −999, that lie far outside the rest of a column."""
+    """Return the values that are all nines, such as −999, and far outside their column."""
     distinct, counts = np.unique(values[~np.isnan(values)], return_counts=True)
-    # A column may have a code at each end, or several together, such as −99 and −999.
+    # Codes come together, as 98 and 99 do, so one does not shield another.
+    ends = [end for end in (0, 1, 2, -3, -2, -1) if len(distinct) > 3 and abs(distinct[end]) >= 9]
+    ends = [end for end in ends if _LIKE_A_CODE.fullmatch(f"{distinct[end]:.10g}")]
+    rest = np.delete(distinct, [end for end in ends if distinct[end] != 9])
+    return sorted(
+        {
+            float(code)
+            for code, count in zip(distinct[ends], counts[ends], strict=True)
+            if len(rest) > 1
+            and _NINES.fullmatch(f"{code:.10g}")
+            and (code < 0 <= rest[0] or excess(code, *rest[[0, -1]]) > (1 if count > 1 else 10))
+        }
+    )
+
+
+def far_values(values: np.ndarray) -> list[float]:
+    """Return the repeated values that lie far from all others: perhaps codes, perhaps groups."""
+    distinct, counts = np.unique(values[~np.isnan(values)], return_counts=True)
     for low, high in ((2, 0), (0, 2), (1, 1), (1, 0), (0, 1)):
         ends = np.r_[:low, len(distinct) - high : len(distinct)]
         rest = distinct[low : len(distinct) - high]
-        if (
-            len(rest) >= 2
-            and 2 * counts[ends].sum() < counts.sum()
-            and all(_is_code(distinct[end], counts[end], rest) for end in ends)
-        ):
-            return distinct[ends].tolist()
+        if len(rest) > len(ends) and counts[ends].min() > 2:
+            suspect = all(x == 0 or _LIKE_A_CODE.fullmatch(f"{x:.10g}") for x in distinct[ends])
+            if all(excess(distinct[ends], *rest[[0, -1]]) >= (1 if suspect else 3)):
+                return distinct[ends].tolist()
     return []
-
-
-def _is_code(value: float, count: int, rest: np.ndarray) -> bool:
-    away = max(rest[0] - value, value - rest[-1]) / (rest[-1] - rest[0])
-    if re.fullmatch(r"-?9*[789]|-?9{2,}\.9+|-?(7{2,}|8{2,})", f"{value:.10g}"):
-        if abs(value) < 10:
-            return count > 1 and away >= (1 if value in (9, -9) else 3)
-        return away > (1 if count > 1 else 3) or (count > 1 and value < 0 <= rest[0])
-    return count > 2 and away > 3 and len(rest) >= 10
 
 
 def central_range(values: np.ndarray) -> tuple[float, float]:
@@ -41,18 +50,27 @@ def central_range(values: np.ndarray) -> tuple[float, float]:
     return low, high
 
 
-def log_offset(values: np.ndarray) -> float:
-    """What to add before taking logarithms: nothing, or beside zeros the smallest other value."""
-    return float(values[values > 0].min()) if np.nanmin(values) == 0 else 0.0
+def log_floor(values: np.ndarray) -> float:
+    """The least value on a log scale, to which zeros are raised.
+
+    Beside many zeros it rests on a percentile, which no one cell moves far.
+    """
+    positive = values[values > 0]
+    if central_range(values)[0] > 0:
+        return float(positive.min())
+    return float(f"{np.percentile(positive, 5) / 2:.2g}")
 
 
 def wants_log(values: np.ndarray) -> bool:
-    """Whether a column has a long right tail, which logarithms would at least halve."""
+    """Whether a column is very skewed or very wide, and logarithms would halve its skewness."""
     low, high = central_range(values)
-    central = values[(values >= low) & (values <= high)]
-    if np.nanmin(values) < 0 or low == high or (skew := _skewness(central)) < SKEWED:
+    if not 0 <= low < high:
         return False
-    return abs(_skewness(np.log(central + log_offset(values)))) < skew / 2
+    central = values[(values >= low) & (values <= high)]
+    first, ninth = np.quantile(central[central > 0], [0.1, 0.9])
+    if (skew := _skewness(central)) < SKEWED and ninth < WIDE_RATIO * first:
+        return False
+    return abs(_skewness(np.log(central.clip(log_floor(values))))) < skew / 2
 
 
 def _skewness(values: np.ndarray) -> float:

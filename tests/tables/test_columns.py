@@ -1,3 +1,5 @@
+import datetime
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -5,9 +7,10 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from scipy.spatial.distance import cdist
 
-from clusterlab.tables.columns import choose_columns
 from clusterlab.tables.features import Features
 from clusterlab.tables.files.reading import read_table
+from clusterlab.tables.options import Options
+from clusterlab.tables.selection import choose_columns
 
 N = 40
 RNG = np.random.default_rng(0)
@@ -15,7 +18,7 @@ COUNTS = RNG.integers(0, 90, N)
 
 
 def choose(frame, columns=None):
-    return choose_columns(read_table(pd.DataFrame(frame)), columns, ())
+    return choose_columns(read_table(pd.DataFrame(frame)), Options(columns=columns))
 
 
 @pytest.mark.parametrize(
@@ -24,12 +27,18 @@ def choose(frame, columns=None):
         ("sample", RNG.permutation(N) + 100, "identifiers"),
         ("plot", np.r_[561:581, 1197:1217], "identifiers"),
         ("CustomerID", COUNTS, "identifiers"),
-        ("Sample Number", COUNTS, "identifiers"),
+        ("Sample Number", np.r_[1:26, 1:16], "identifiers"),
+        ("firm", np.repeat([17, 4, 90, 33], [5, 15, 12, 8]), "identifiers"),
+        ("pooled.stratum", COUNTS, "identifiers"),
+        ("chick", np.repeat(np.arange(1, 11), 4), "identifiers"),
+        ("t", np.arange(1, N + 1), "identifiers"),
+        ("occ_code", COUNTS % 9 * 110, "identifiers"),
+        ("sampling_weight", COUNTS / 45, "survey weights"),
+        ("arrival", ["09:15", "14:30"] * 20, "dates"),
         ("area", [f"{count:05}" for count in COUNTS], "identifiers"),
         ("account", RNG.integers(10**9, 10**10, N), "identifiers"),
-        ("Jahr", COUNTS + 1930, "years"),
+        ("Jahr", COUNTS + 1930, "dates"),
         ("start_date", COUNTS + 43000, "dates"),
-        ("enrolled", COUNTS * 9 + 44000, "dates"),
         ("joined_at", COUNTS * 9.25 + 31000, "dates"),
         ("target", COUNTS % 3, "category"),
         ("when", pd.date_range("2020-01-01", periods=N), "dates"),
@@ -50,7 +59,19 @@ def test_what_is_no_measurement_is_left_out_with_a_reason(name, values, reason):
 
 
 @pytest.mark.parametrize(
-    "name", ["number of rooms", "acid", "cups_per_day", "years", "price index"]
+    "name",
+    [
+        "number of rooms",
+        "acid",
+        "cups_per_day",
+        "years",
+        "price index",
+        "seed number",
+        "NO",
+        "school",
+        "weight",
+        "paid",
+    ],
 )
 def test_measurements_with_misleading_names_are_kept(name):
     assert choose({name: COUNTS}).left_out == {}
@@ -59,12 +80,19 @@ def test_measurements_with_misleading_names_are_kept(name):
 @pytest.mark.parametrize(
     ("name", "values"),
     [
+        ("thickness", COUNTS // 2 + 1980),
+        ("enrolled", COUNTS * 9 + 44000),
+        ("revenue", RNG.integers(10**9, 10**10, N)),
+        ("height", np.arange(150, 150 + N)),
+        ("age", np.arange(1, N + 1)),
+        ("visits", np.sort(COUNTS % 12 + 1)),
+        ("day", COUNTS * 3),
         ("kcal", COUNTS * 2 + 1900),
         ("intake", COUNTS * 2 + 1920),
         ("salary", COUNTS * 99 + 38000),
     ],
 )
-def test_amounts_in_the_range_of_years_or_dates_are_kept(name, values):
+def test_a_range_or_an_order_alone_leaves_nothing_out(name, values):
     assert choose({name: values}).left_out == {}
 
 
@@ -83,8 +111,59 @@ def test_ratings_in_words_equal_their_numbers():
         np.testing.assert_array_equal(column.values, scores.pop(column.name) + 1)
     assert not scores
     frame["a"][3] = "Pass"
+    found = choose(frame)
+    assert list(found.left_out) == ["a"] and "missing=['Pass']" in found.cautions[0]
     with pytest.raises(ValueError, match="row 3: 'Pass' is not a rating"):
-        choose(frame)
+        choose(frame, list(frame))
+
+
+@pytest.mark.parametrize(
+    "answers",
+    [
+        ["1 - Strongly disagree", "2", "3", "4", "5 - Strongly agree"],
+        ["Not at all (1)", 2, "So-so (3)", 4, "Very much (5)"],
+        ["1 = Never", "2 = Rarely", "3 = Sometimes", "4 = Often", "5 = Always"],
+    ],
+)
+def test_ratings_with_labels_are_their_numbers(answers):
+    for scores in COUNTS % 5, np.array([0, 4, 4, 0, 4, 1, 2, 3] * 5):
+        (column,) = choose({"q": np.array(answers, object)[scores]}).used
+        np.testing.assert_array_equal(column.values, scores + 1)
+
+
+def test_numbered_categories_are_not_ratings():
+    status = np.array(["1. Single", "2. Married", "3. Widowed"])[COUNTS % 3]
+    assert list(choose({"status": status, "age": COUNTS}).left_out) == ["status"]
+
+
+@pytest.mark.parametrize(
+    "write",
+    [
+        lambda s: f"0:{s // 60}:{s % 60:02}",
+        lambda s: f"{s // 60}:{s % 60:02}.0",
+        lambda s: pd.Timedelta(seconds=s),
+        lambda s: datetime.time(0, s // 60, s % 60),
+    ],
+)
+def test_durations_are_seconds(write):
+    seconds = (1400 + 9 * COUNTS).tolist()
+    (column,) = choose({"time": list(map(write, seconds))}).used
+    assert column.values.tolist() == seconds
+
+
+def test_durations_may_be_negative_or_last_for_days():
+    seconds = (COUNTS - 20) * 9000.5
+    (column,) = choose({"delay": pd.to_timedelta(seconds, "s")}).used
+    np.testing.assert_allclose(column.values, seconds)
+
+
+def test_a_column_that_half_fits_is_left_out_but_a_slip_in_a_measurement_is_refused():
+    cylinders = np.array(["4", "6", "8"], object)[COUNTS % 3]
+    cylinders[7] = "rotary"
+    found = choose({"cylinders": cylinders, "length": COUNTS})
+    assert "mixed" in found.left_out["cylinders"] and "row 7: 'rotary'" in found.cautions[0]
+    with pytest.raises(ValueError, match="row 39: '4O' is not a number"):
+        choose({"length": [*COUNTS[1:], "4O"]})
 
 
 def test_columns_overrides_the_rules():

@@ -3,9 +3,13 @@ import pandas as pd
 import pytest
 from sklearn.datasets import make_blobs
 from sklearn.metrics import adjusted_rand_score
+from sklearn.preprocessing import scale
 
 import clusterlab as cl
-from clusterlab.tables.screening import missing_codes, wants_log
+from clusterlab.tables.files.reading import read_table
+from clusterlab.tables.options import Options
+from clusterlab.tables.preparation import Preparation
+from clusterlab.tables.screening import far_values, missing_codes, wants_log
 
 
 def groups(n=300, d=4):
@@ -43,14 +47,46 @@ def test_skewed_columns_are_logged_and_profiled_in_their_own_units():
     frame = pd.DataFrame(np.exp(logs), columns=["orders", "spend"])
     report = cl.cluster_table(frame, [3])
     assert adjusted_rand_score(truth, report.labels) > 0.99
-    assert "log scale" in report.notes[0]
+    assert report.columns["scale"].tolist() == ["log", "log"]
     np.testing.assert_allclose(report.profile, frame.groupby(report.labels).mean())
     pd.testing.assert_series_equal(report.predict(frame), report.labels)
     raw = cl.cluster_table(frame, [3], log=False)
     assert adjusted_rand_score(truth, raw.labels.fillna(-1)) < 0.5
-    assert "scale: spend." in cl.cluster_table(frame, [3], log="spend").notes[0]
-    with pytest.raises(ValueError, match=r"'spend', row 0: -1000 has no logarithm"):
-        report.predict(frame.replace(frame["spend"][0], -1000))
+    assert cl.cluster_table(frame, [3], log="spend").columns["scale"].tolist() == ["linear", "log"]
+    with pytest.raises(ValueError, match="'spend' has negative values"):
+        cl.cluster_table(frame - [0, 2], [3], log="spend")
+
+
+def test_groups_that_span_orders_of_magnitude_are_logged():
+    centers = np.array([[2, 900], [50, 3], [1000, 60]])[np.repeat(range(3), 70)]
+    values = centers * np.random.default_rng(0).lognormal(0, 0.4, (210, 2))
+    report = cl.cluster_table(pd.DataFrame(values))
+    assert (report.k, report.choice.verdict) == (3, "clear")
+    np.testing.assert_allclose(report.prepared, scale(np.log(values)))
+
+
+@pytest.mark.parametrize("zeros", [0, 0.3])
+@pytest.mark.parametrize("cell", [0.01, 0, -5])
+def test_one_cell_does_not_change_how_a_column_is_transformed(zeros, cell):
+    for seed in range(10):
+        rng = np.random.default_rng(seed)
+        spend = rng.lognormal(4, 1, 300) * (rng.random(300) >= zeros)
+        frame = pd.DataFrame({"spend": spend, "age": rng.normal(40, 10, 300)})
+        before = Preparation(read_table(frame), Options())
+        frame.loc[row := np.argsort(spend)[200], "spend"] = cell
+        after = Preparation(read_table(frame), Options())
+        assert list(before.logged) == list(after.logged) == ["spend"]
+        others = [data.X[data.kept != row, 1] for data in (before, after)]
+        assert np.corrcoef(*others)[0, 1] > 0.999
+
+
+def test_one_cent_does_not_change_the_verdict():
+    rng = np.random.default_rng(1)
+    spend = rng.lognormal(4, 1, 300) * (rng.random(300) >= 0.3)
+    frame = pd.DataFrame({"spend": spend, "age": rng.normal(40, 10, 300)})
+    before = cl.cluster_table(frame, range(2, 6))
+    frame.loc[np.argsort(spend)[200], "spend"] = 0.01
+    assert cl.cluster_table(frame, range(2, 6)).choice.verdict == before.choice.verdict
 
 
 def test_what_is_taken_on_a_log_scale():
@@ -62,21 +98,39 @@ def test_what_is_taken_on_a_log_scale():
 
 
 @pytest.mark.parametrize(
-    ("rest", "extra", "codes"),
+    ("rest", "extra", "codes", "far"),
     [
-        (range(20, 60), [-999] * 3, [-999]),
-        (range(20_000, 90_000, 1000), [-999] * 3, [-999]),
-        (range(20, 60), [-99, -99, 9999, 9999], [-99, 9999]),
-        (range(20, 60), [998, 998, 999, 999], [998, 999]),
-        ([1, 2, 3, 4, 5] * 9, [9] * 3, [9]),
-        (range(100, 120), [0] * 5, [0]),
-        (range(20, 98), [99] * 5, []),
-        ([*range(1, 9)] * 9, [24] * 20, []),
-        (range(-200, 200, 7), [-99] * 5, []),
+        (range(20, 60), [-999], [-999], []),
+        (range(20_000, 90_000, 1000), [-999] * 3, [-999], []),
+        (range(20, 60), [-99, -99, 9999, 9999], [-99, 9999], []),
+        (range(20, 60), [998, 999] * 3, [999], [998]),
+        ([1, 2, 3, 4, 5] * 9, [9] * 3, [], [9]),
+        (range(100, 120), [0] * 5, [], [0]),
+        (range(20), [99, 100] * 5, [], [99, 100]),
+        (range(0, 2000, 50), [9999], [], []),
+        (range(20, 98), [99] * 5, [], []),
+        ([1, 2, 4, 8] * 9, [16] * 9, [], []),
+        (range(-200, 200, 7), [-99] * 5, [], []),
     ],
 )
-def test_codes_are_told_from_values(rest, extra, codes):
-    assert missing_codes(np.array([*rest, *extra], float)) == codes
+def test_only_far_nines_are_codes(rest, extra, codes, far):
+    values = np.array([*rest, *extra], float)
+    assert missing_codes(values) == codes
+    assert far_values(values[~np.isin(values, codes)]) == far
+
+
+@pytest.mark.parametrize(
+    ("value", "count", "rest"),
+    [(0, 120, np.random.default_rng(0).normal(50, 3, 180)), (100, 50, np.arange(150) % 20 + 1)],
+)
+def test_a_far_value_is_a_cluster_and_the_caution_says_how_to_erase_it(quick, value, count, rest):
+    frame = pd.DataFrame({"x": np.r_[rest, [value] * count]})
+    report = quick(frame)
+    assert report.labels.tolist() == [0] * len(rest) + [1] * count
+    assert f"missing={{'x': [{value}]}}" in report.cautions[0]
+    frame["y"] = np.arange(len(frame)) % 3 * value + frame.index % 5
+    erased = quick(frame, missing={"x": [value]}).prepared
+    assert erased.isna().sum().tolist() == [count, 0]
 
 
 def test_a_code_is_named_and_makes_no_clusters():
@@ -90,15 +144,16 @@ def test_a_code_is_named_and_makes_no_clusters():
     assert cl.cluster_table(frame, [2], {"x0": "number"}).profile["x0"].min() == -999
 
 
-def test_an_extreme_row_outside_the_sample_is_set_aside(quick):
+def test_an_extreme_row_outside_the_sample_is_labelled_and_flagged_but_not_fitted(quick):
     frame, _ = groups(12_000)
     row = np.setdiff1d(frame.index, quick(frame).choice.rows)[0]
     frame.loc[row] = 900
     report = cl.cluster_table(frame, [3])
     assert f"row {row} (x" in report.cautions[0]
-    assert list(frame.index[report.labels.isna()]) == [row]
+    assert list(frame.index[report.rows["flag"] != ""]) == [row]
+    assert report.labels[row] == report.profile.sum(axis=1).idxmax()
     assert report.profile.max(axis=None) < 51
-    assert quick(frame, keep_extreme=True).labels.notna().all()
+    assert len(quick(frame, keep_extreme=True).prepared) == len(frame)
 
 
 def test_a_small_far_group_is_a_cluster_and_not_extreme():

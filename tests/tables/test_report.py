@@ -22,7 +22,7 @@ def test_penguins_from_file_to_report(write, penguins_text, penguins):
 
     penguins["cluster"] = report.labels
     assert list(penguins.index[penguins["cluster"].isna()]) == [3, 271]
-    assert "(5 and 273)" in report.notes[0]
+    assert "rows 5 and 273" in report.notes[0]
     known = penguins.dropna(subset="cluster")
     assert adjusted_rand_score(known["species"], known["cluster"]) == pytest.approx(0.79, abs=0.01)
     np.testing.assert_allclose(report.profile, known.groupby("cluster")[MEASUREMENTS].mean())
@@ -93,7 +93,7 @@ def test_a_large_table_is_judged_on_a_sample_and_labelled_in_full(method):
         ({"a": []}, "no rows"),
         ({"a": list("xyz")}, r"No column is a measurement: a \(text"),
         ({"a": [1.5, 2.5]}, "3 usable rows"),
-        ({"a": [1.5, 2.5, None], "b": [3.5, 1.5, None]}, r"Missing values: a \(1\) and b"),
+        ({"a": [1.5, 2.5, None], "b": [3.5, 1.5, None]}, "Missing values: 1 in a and 1 in b"),
     ],
 )
 def test_tables_that_cannot_be_clustered(frame, message):
@@ -149,6 +149,16 @@ def test_predict_refuses_or_questions_what_it_cannot_match(penguins, quick):
         report.predict(penguins.assign(body_mass_g=penguins["body_mass_g"] / 1000))
 
 
+def test_one_bad_row_does_not_refuse_a_batch(penguins):
+    report = cl.cluster_table(penguins, [2], log=["body_mass_g"])
+    new = penguins.astype({"body_mass_g": object})
+    new.loc[[0, 1, 2], "body_mass_g"] = ["lost", 0, -5]
+    with pytest.warns(UserWarning, match=r"row 0: 'lost'.*row 2 \(body_mass_g = -5\)"):
+        labels = report.predict(new)
+    assert labels[:3].isna().tolist() == [True, False, False]
+    pd.testing.assert_series_equal(labels[3:], report.labels[3:])
+
+
 def test_predict_knows_categories_by_name(penguins, quick):
     report = quick(penguins, columns=["sex", "bill_length_mm"])
     males = penguins[penguins["sex"] == "male"]
@@ -200,18 +210,29 @@ def test_a_category_that_the_measurements_bear_out_is_no_objection():
 
 
 def test_a_column_of_lists_is_only_left_out(penguins, quick):
-    assert "sex and tags" in str(quick(penguins.assign(tags=[["a"]] * 344)))
+    assert quick(penguins.assign(tags=[["a"]] * 344)).columns["role"]["tags"] == "ignored"
 
 
 def test_the_methods_paragraph(penguins):
     text = cl.cluster_table(penguins, k=[2, 3], log=["body_mass_g"], random_state=7).methods
-    facts = ["342 rows", "excluded 2 rows", "logarithms of body_mass_g", "K-means", "seed was 7"]
+    facts = [
+        "342 rows",
+        "excluded 2 rows",
+        "body_mass_g, we took natural logarithms.",
+        "K-means",
+        "seed was 7",
+    ]
     assert all(fact in text for fact in [*facts, version("clusterlab")])
 
 
 @pytest.mark.parametrize(
     ("name", "ending", "start"),
-    [("map", "png", b"\x89PNG"), ("silhouettes", "svg", b"<?xml"), ("k", "pdf", b"%PDF")],
+    [
+        ("map", "png", b"\x89PNG"),
+        ("silhouettes", "svg", b"<?xml"),
+        ("profiles", "png", b"\x89PNG"),
+        ("k", "pdf", b"%PDF"),
+    ],
 )
 def test_figures_are_matplotlibs_and_save(penguins, quick, tmp_path, name, ending, start):
     report = quick(penguins)
@@ -223,7 +244,7 @@ def test_figures_are_matplotlibs_and_save(penguins, quick, tmp_path, name, endin
 @pytest.mark.filterwarnings("error:Glyph")
 def test_no_name_is_drawn_as_empty_boxes(penguins, quick, tmp_path):
     frame = penguins[MEASUREMENTS[:2]].set_axis(["くちばしの長さ", "depth"], axis=1)
-    quick(frame).save(tmp_path / "map.png")
+    quick(frame).save(tmp_path / "report.html")
     assert quick(frame).figure().axes[0].get_xlabel() in ("くちばしの長さ", "used column 1")
 
 

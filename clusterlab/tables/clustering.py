@@ -4,11 +4,17 @@ from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
+import pandas as pd
 from sklearn.impute import KNNImputer
+from sklearn.metrics.cluster import contingency_matrix
 
 from clusterlab.choosing.fitting import Method
+from clusterlab.choosing.sweep import refit_on_part
+from clusterlab.distances import distance_table
+from clusterlab.support.checks import as_generator
 
 MAX_REFITS = 20
+RESAMPLES = 10
 
 
 def filled_sample(X: np.ndarray, rows: np.ndarray) -> np.ndarray:
@@ -23,7 +29,7 @@ def filled_sample(X: np.ndarray, rows: np.ndarray) -> np.ndarray:
 
 
 @dataclass(frozen=True)
-class Partition:
+class Clustering:
     """The clusters of all the rows, numbered from the largest down."""
 
     method: Method
@@ -32,7 +38,7 @@ class Partition:
     typical: np.ndarray  # for each cluster, the most complete row that is nearest to its centre
 
     @classmethod
-    def of(cls, X: np.ndarray, method: Method, model: Any) -> "Partition":
+    def of(cls, X: np.ndarray, method: Method, model: Any) -> "Clustering":
         """Carry a model of the sample over to all of X.
 
         A missing value takes its own centre's value, and so pulls on no centre (k-POD).
@@ -71,3 +77,29 @@ def nearest(X: np.ndarray, centers: np.ndarray, method: Method) -> tuple[np.ndar
         costs = np.fmax(cost(X[block, None] - centers), 0).sum(axis=2)  # fmax turns NaN into 0
         labels[block], least[block] = costs.argmin(axis=1), costs.min(axis=1)
     return labels, least
+
+
+def stabilities(X: np.ndarray, labels: np.ndarray, model: Any, method: Method) -> pd.Series:
+    """Each cluster's mean Jaccard index with its best match in refits on part of X (Hennig's)."""
+    rng, matches = as_generator(method.random_state), []
+    for _ in range(RESAMPLES):
+        rows, refit = refit_on_part(X, model, method, rng)
+        both = contingency_matrix(labels[rows], refit)
+        either = both.sum(axis=1, keepdims=True) + both.sum(axis=0) - both
+        matches.append(pd.Series((both / either).max(axis=1), np.unique(labels[rows])))
+    return pd.DataFrame(matches).mean()
+
+
+def silhouettes_against(
+    X: np.ndarray, labels: np.ndarray, sample: np.ndarray, sample_labels: np.ndarray, metric: str
+) -> np.ndarray:
+    """The silhouettes of rows outside the sample, from their mean distances to its clusters."""
+    members = sample_labels[:, None] == np.arange(max(labels.max(), sample_labels.max()) + 1)
+    shares = members / members.sum(axis=0).clip(1)
+    blocks = np.array_split(X, 1 + len(X) // 500)
+    means = np.vstack([distance_table(block, sample, metric) @ shares for block in blocks])
+    means[:, ~members.any(axis=0)] = np.nan
+    own = means[np.arange(len(X)), labels]
+    means[np.arange(len(X)), labels] = np.nan
+    other = np.fmin.reduce(means, axis=1)
+    return (other - own) / np.maximum(own, other)

@@ -1,40 +1,51 @@
-"""How the clusters relate to the table's categories, both those in use and the others."""
+"""How the clusters relate to the unused columns, and to the categories in use."""
 
-from collections.abc import Iterator
 from itertools import combinations
 
 import numpy as np
 import pandas as pd
 from scipy.stats import chi2_contingency
 from sklearn.metrics import adjusted_rand_score, v_measure_score
+from sklearn.metrics.cluster import contingency_matrix
 
 from clusterlab.choosing.choice import LEAST_SILHOUETTE
 from clusterlab.scores import silhouette
-from clusterlab.tables.columns import as_levels
-from clusterlab.tables.kinds import SAMPLE
+from clusterlab.tables.columns import Column, as_levels, cells_of, read_column
+from clusterlab.tables.kinds import SAMPLE, SPARSE, why_not_numbers
+from clusterlab.tables.options import resolve
 from clusterlab.tables.preparation import Preparation
+from clusterlab.tables.screening import missing_codes
+from clusterlab.tables.selection import numeric_kind, sample_of
 
 MOST_LEVELS = 60
 SAME = 0.8  # a V-measure at which two partitions tell one story
 FEW_COLUMNS = 8
 
 
-def unused_categories(data: Preparation) -> Iterator[tuple[str, pd.Categorical]]:
-    """Yield each unused column whose values repeat enough to be known groups."""
-    for place, name in enumerate(data.table.names):
-        cells = data.table.cells.iloc[:, place] if name in data.left_out else None
-        if cells is not None and len(set(map(str, cells.iloc[:SAMPLE]))) <= MOST_LEVELS:
-            found = as_levels(cells.iloc[data.kept], data.settings.missing)
+def compared_columns(data: Preparation) -> tuple[dict[str, pd.Categorical], list[Column]]:
+    """The unused columns whose values repeat enough to be groups, and those of measurements."""
+    table, named, groups, numbers = data.table, data.options.compare, {}, []
+    for name in data.left_out if named is None else resolve(named, table.names):
+        cells, marks = cells_of(table, name).iloc[data.kept], data.options.marks(name)
+        if len(set(map(str, cells.iloc[:SAMPLE]))) <= MOST_LEVELS:
+            found = as_levels(cells, marks)
             if 2 <= len(found.categories) <= min(MOST_LEVELS, found.notna().sum() / 4):
-                yield name, found
+                groups[name] = found
+        if kind := numeric_kind(name, sample_of(cells, marks)):
+            column = read_column(table, name, kind, marks)[data.kept]
+            why = why_not_numbers(name, cells, column.values)
+            is_asked = named is not None and name not in groups and why not in ("constant", "empty")
+            if (why in ("", SPARSE) or is_asked) and not column.odd.any():
+                numbers.append(column.without(missing_codes(column.values)))
+    return groups, numbers
 
 
-def comparison(data: Preparation, labels: np.ndarray) -> pd.DataFrame:
-    """The agreement of the clusters with each unused category, best first."""
+def agreement(groups: dict[str, pd.Categorical], labels: np.ndarray) -> pd.DataFrame:
+    """The agreement of the clusters with each category, best first."""
     rows = []
-    for name, found in unused_categories(data):
+    for name, found in groups.items():
         known = found.codes >= 0
-        counts = pd.crosstab(found.codes[known], labels[known]).to_numpy()
+        counts = contingency_matrix(found.codes[known], labels[known])
         ari = adjusted_rand_score(found.codes[known], labels[known])
         rows.append((name, len(counts), ari, _cramers_v(counts)))
     table = pd.DataFrame(rows, columns=["column", "levels", "ari", "cramers_v"])

@@ -1,0 +1,186 @@
+"""Which columns to use, and which last rows only summarise the others."""
+
+import re
+from collections.abc import Collection
+from dataclasses import dataclass, field
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from clusterlab.support.progress import Progress
+from clusterlab.tables import cells as cell
+from clusterlab.tables import notations
+from clusterlab.tables.columns import KINDS, Column, as_levels, cells_of, odd_cells, read_column
+from clusterlab.tables.files.reading import Table
+from clusterlab.tables.kinds import CATEGORY, FLAG, SAMPLE, why_not_numbers, why_not_text
+from clusterlab.tables.options import Options, resolve
+
+MAX_CATEGORIES = 200
+FEW_LEVELS = 12
+STRAY_CELLS = 3  # So few texts among many numbers are slips, which the user must settle.
+MIXED = "numbers mixed with text"
+UNNAMED, EXCLUDED, COMPARED = "not named in columns=", "named in exclude=", "named in compare="
+_SUMMARY = re.compile(r"((grand )?totals?|sum|mean|average|median):?", re.IGNORECASE)
+# These count only beside a summary: alone, "Max" may be a person and "SD" a state.
+_SPREAD = re.compile(r"(sd|std|stdev|min(imum)?|max(imum)?|n|count):?", re.IGNORECASE)
+
+
+@dataclass
+class Selection:
+    """The columns to use, why each other one is left out, and how many summary rows follow."""
+
+    summary_rows: int
+    left_out: dict[str, str]
+    used: list[Column] = field(default_factory=list)
+    cautions: list[str] = field(default_factory=list)
+
+
+def choose_columns(table: Table, options: Options) -> Selection:
+    """Read the columns that the user named, or else the measurements."""
+    names, automatic = table.names, options.columns is None
+    stated = resolve(names if automatic else options.columns, names)
+    reasons = {name: UNNAMED for name in names if name not in stated}
+    reasons |= dict.fromkeys(resolve(options.compare or (), names), COMPARED)
+    reasons |= dict.fromkeys(resolve(options.exclude, names), EXCLUDED)
+    samples = {
+        n: sample_of(cells_of(table, n), options.marks(n)) for n in names if n not in reasons
+    }
+    few = {
+        name: levels
+        for name, sample in samples.items()
+        if len(set(map(str, sample))) <= 2 * FEW_LEVELS
+        and len(levels := _folded_levels(cells_of(table, name), options.marks(name))) <= FEW_LEVELS
+    }
+    repeating = [name for name in few if 1 < len(few[name]) <= len(table.cells) / 2]
+    rated, found = notations.ratings(few), {}
+    with Progress("Reading numbers", len(samples)) as progress:
+        for name, sample in samples.items():
+            kind = _checked(name, stated[name]) or rated.get(name)
+            if kind in (None, "number"):
+                kind = numeric_kind(name, sample, few.get(name, ())) or kind
+            if kind or not automatic:
+                kind = kind or _category_kind(sample)
+                found[name] = read_column(table, name, kind, options.marks(name))
+            progress.advance()
+    last = summary_rows(table.cells, list(found.values()))
+    body = slice(len(table.cells) - last)
+    selection, found = Selection(last, reasons), {name: found[name][body] for name in found}
+
+    for name in samples if automatic else ():
+        if not (column := found.get(name)):
+            reasons[name] = why_not_text(samples[name])
+        elif name in rated and (column.odd.any() or len(rated) < 3):
+            reasons[name] = CATEGORY
+        elif why := why_not_numbers(name, cells_of(table, name).iloc[body], column.values):
+            reasons[name] = why
+        elif column.odd.sum() > (0 if name in repeating else STRAY_CELLS):
+            reasons[name] = MIXED
+        if column and reasons.get(name) in (CATEGORY, MIXED) and 0 < column.odd.mean() < 0.2:
+            selection.cautions.append(f"{odd_cells(table, column)} Until then it is left out.")
+    if automatic:
+        usable = {name: rated[name] for name in rated if not found[name].odd.any()}
+        for name, kind in _fallback(len(names) - len(reasons), reasons, usable, repeating).items():
+            found[name] = read_column(table, name, kind, options.marks(name))[body]
+            del reasons[name]
+    selection.used = [_usable(table, found[name]) for name in samples if name not in reasons]
+    return selection
+
+
+def _fallback(
+    measurements: int, reasons: dict[str, str], rated: dict[str, Any], repeating: list[str]
+) -> dict[str, Any]:
+    """Return the kinds of the ratings, flags or categories that the table mainly consists of.
+
+    Beside measurements, a few of these usually name known groups, and are better compared with
+    the clusters than used to make them.
+    """
+    kinds = {} if measurements else dict(rated)
+    flags = [name for name, why in reasons.items() if why == FLAG]
+    if len(flags) >= max(2, 3 * (measurements + len(kinds))):
+        return kinds | dict.fromkeys(flags, "category")
+    if measurements or kinds:
+        return kinds
+    return {name: "category" for name in repeating if reasons[name] in (FLAG, CATEGORY)}
+
+
+def _checked(name: str, kind: Any) -> Any:
+    if not isinstance(kind, list | tuple | dict) and kind not in (None, *KINDS):
+        raise ValueError(f"Column {name!r} must be one of {KINDS} or its levels, not {kind!r}.")
+    return kind
+
+
+def sample_of(cells: pd.Series, missing: Collection[str]) -> pd.Series:
+    """Return filled cells from all along the column."""
+
+    def filled(some: pd.Series) -> pd.Series:
+        some = some.dropna()
+        if some.dtype.kind in "iuf":
+            return some
+        return some.loc[[cell.tidy(text, missing=True) not in {"", *missing} for text in some]]
+
+    sample = filled(cells.iloc[:: max(1, len(cells) // SAMPLE)])
+    return sample if len(sample) > SAMPLE / 5 else filled(cells.drop_duplicates()).iloc[:SAMPLE]
+
+
+def numeric_kind(name: str, sample: pd.Series, levels: Collection[str] = ()) -> str | None:
+    """How the column writes its numbers, or None if it holds none."""
+    if sample.dtype.kind in "iuf":
+        return "number" if len(sample) else None
+    if notations.have_labelled_ends(levels):
+        return "rating"
+    if isinstance(sample.dtype, pd.CategoricalDtype):
+        return None
+    if 2 * sum(map(cell.is_number, sample)) > len(sample):
+        return "number"
+    return "duration" if notations.are_durations(name, sample) else None
+
+
+def _category_kind(sample: pd.Series) -> Any:
+    is_ordered = isinstance(sample.dtype, pd.CategoricalDtype) and sample.cat.ordered
+    return sample.cat.categories.tolist() if is_ordered else "category"
+
+
+def _folded_levels(cells: pd.Series, missing: Collection[str]) -> list[str]:
+    levels = as_levels(cells, missing).categories
+    return list({text.casefold() for text in levels if text not in {"-", "--"}})
+
+
+def _usable(table: Table, column: Column) -> Column:
+    if column.odd.any():
+        raise ValueError(f"{odd_cells(table, column)} Or leave the column out with exclude=.")
+    if column.is_nominal and len(column.levels or ()) > MAX_CATEGORIES:
+        raise ValueError(
+            f"Column {column.name!r} has {len(column.levels or ()):,} different values; the limit "
+            f"for categories is {MAX_CATEGORIES}. Group them, or leave the column out."
+        )
+    check_decimal_mark(table, column)
+    return column
+
+
+def check_decimal_mark(table: Table, column: Column) -> None:
+    if column.kind == "number" and table.decimals[column.name] is None:
+        sep = table.source.sep if table.source else None
+        cell.check_unambiguous(column.name, cells_of(table, column.name), sep)
+
+
+def summary_rows(cells: pd.DataFrame, columns: list[Column]) -> int:
+    """Count the last rows that are totals, means and the like."""
+    labels: list[str] = []
+    for back in range(1, len(cells) - 2):
+        label = next(filter(None, map(cell.tidy, cells.iloc[-back].dropna())), "")
+        is_summary = _SUMMARY.fullmatch(label) or _SPREAD.fullmatch(label)
+        if label and not (is_summary and (cells == label).any(axis=1).sum() <= 1):
+            break
+        labels.append(label)
+    if any(map(_SUMMARY.fullmatch, labels)):
+        return len(labels) - next(place for place, label in enumerate(labels[::-1]) if label)
+    if len(cells) < 4:
+        return 0
+    sums = [
+        np.isclose(values[-1], np.nansum(values[:-1]), rtol=1e-3, atol=0)
+        and (values[:-1] > 0).sum() >= 3
+        for values in (column.values for column in columns if column.kind == "number")
+        if not np.isnan(values[-1])
+    ]
+    return int(2 * sum(sums) > len(sums) and (sum(sums) > 1 or len(cells) > 20))
