@@ -107,8 +107,7 @@ def _label_column(table: Table, source: InputFile, labels: pd.Series) -> np.ndar
     column = np.full(len(source.rows), None)
     if any(block.left > source.area.right for block in source.beside):  # it must move as a whole
         column[[len(row) > source.area.right for row in source.rows]] = ""
-    if len(labels) != len(table.cells):
-        labels = labels[source.pandas_rows.isin(table.cells.index).to_numpy()]
+    labels = labels[source.pandas_rows.isin(table.cells.index).to_numpy()]
     column[table.cells.index - 1] = labels.to_numpy(object, na_value="")
     if source.header:
         column[source.header - 1] = labels.name

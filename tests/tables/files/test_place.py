@@ -2,6 +2,7 @@
 
 import csv
 
+import numpy as np
 import openpyxl
 import pandas as pd
 import pytest
@@ -179,3 +180,17 @@ def test_labels_show_as_numbers_on_screen_and_on_paper(tmp_path):
     assert (sheet.print_area, other.print_area) == ("'data'!$A$1:$F$41", "'other'!$A$1:$B$9")
     # A cell that states no style takes its column's in some programs, though not in openpyxl.
     assert '<c r="F2" s="0">' in read_table(saved).source.file.xml
+
+
+def test_a_report_labels_the_rows_that_pandas_reads(write, quick):
+    rng = np.random.default_rng(0)
+    rows = [
+        f"p{n},{n % 2 * 9 + rng.normal():.2f},{n % 2 * 9 + rng.normal():.2f}" for n in range(20)
+    ]
+    report = quick(path := write("\n".join(["id,x,y", ",mm,g", *rows])))
+    frame = pd.read_csv(path).assign(c=report.labels, again=report.predict(path))[1:]
+    assert frame.groupby(frame["x"].astype(float) > 4.5)["c"].nunique().tolist() == [1, 1]
+    assert frame["c"].notna().all() and frame["c"].equals(frame["again"])
+    report.save(saved := path.with_name("out.xlsx"))
+    assert pd.read_excel(saved)["cluster"][1:].tolist() == frame["c"].tolist()
+    assert pd.read_excel(saved, dtype=object)["x"][1:].map(type).isin([int, float]).all()

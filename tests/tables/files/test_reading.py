@@ -118,7 +118,8 @@ def test_files_as_people_save_them(write, form):
 @pytest.mark.parametrize("form", SAVED_AS)
 def test_a_save_keeps_every_line_and_reads_back_with_its_labels(write, tmp_path, form):
     table = read_table(path := write(SAVED_AS[form], "table.txt"))
-    save_table(path, table, pd.Series(range(6), dtype="Int64", name="cluster"), overwrite=True)
+    labels = table.like_input(pd.Series(range(6), dtype="Int64", name="cluster"))
+    save_table(path, table, labels, overwrite=True)
     np.testing.assert_equal(numbers(path), EXPECTED | {"cluster": range(6)})
     lines = zip(SAVED_AS[form].splitlines(), path.read_text().splitlines(), strict=True)
     assert all(new.startswith(old) for old, new in lines)

@@ -36,7 +36,7 @@ def workbook(path):
 def save(path, name="out.xlsx"):
     table = read_table(path)
     labels = pd.Series(LABELS[1:], dtype="Int64", name="cluster")
-    save_table(path.with_name(name), table, labels, overwrite=True)
+    save_table(path.with_name(name), table, table.like_input(labels), overwrite=True)
     return path.with_name(name)
 
 
