@@ -58,7 +58,7 @@ def encode_loop(scene: Scene) -> dict[str, Any]:
 
 
 @dataclass(frozen=True, repr=False)
-class Source:
+class SourceCode:
     """Python code, as :func:`source` returns it."""
 
     text: str
@@ -70,7 +70,7 @@ class Source:
         return f"````python\n{self.text}\n````"
 
 
-def source(*functions: Callable[..., Any], docstrings: bool = True) -> Source:
+def source(*functions: Callable[..., Any], docstrings: bool = True) -> SourceCode:
     """The code of some functions, highlighted and without type annotations, for a cell's last line.
 
     Parameters
@@ -93,4 +93,4 @@ def source(*functions: Callable[..., Any], docstrings: bool = True) -> Source:
         indent = " " * (signature.index("(") + 1)
         head = textwrap.wrap(signature, WIDEST_SIGNATURE, subsequent_indent=indent)
         texts.append("\n".join(head + (docstring if docstrings else []) + body))
-    return Source("\n\n\n".join(texts))
+    return SourceCode("\n\n\n".join(texts))

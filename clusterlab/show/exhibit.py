@@ -14,7 +14,6 @@ if TYPE_CHECKING:
     from clusterlab.show.pictures import RenderedFigure
 
 Json = dict[str, Any]
-Document = Json
 SHARED_SCRIPTS = ("host.js", "labels.js", "stage.js", "fullscreen.js", "player.js", "controls.js")
 
 
@@ -46,14 +45,12 @@ class Exhibit(ABC):
 
     def html(self) -> str:
         """A self-contained HTML fragment."""
-        return self._html("")
-
-    def _html(self, attributes: str) -> str:
+        link = kernel.connect(self.answer) if isinstance(self, LiveExhibit) else ""
         style = source("player.css", *self.styles).replace("\n", "")
         # MathJax would otherwise typeset a name such as "$5 to $10".
         return (
             f'<div class="cl-root mathjax_ignore tex2jax_ignore" data-kind="{self.kind}"'
-            f"{attributes}><style>{style}{color_variables()}{DARK_PLOTS}</style>"
+            f"{link}><style>{style}{color_variables()}{DARK_PLOTS}</style>"
             f"{self._still.html() if self._still else ''}"
             f"<script>(() => {{\nconst COLORS = {len(PALETTE)};\n"
             f"{source(*SHARED_SCRIPTS, *self.scripts)}"
@@ -61,11 +58,8 @@ class Exhibit(ABC):
             "})()</script></div>"
         )
 
-    def _kernel_attribute(self) -> str:
-        return ""
-
     def _repr_mimebundle_(self, **_: Any) -> dict[str, Any]:
-        bundle = {"text/plain": repr(self), "text/html": self._html(self._kernel_attribute())}
+        bundle = {"text/plain": repr(self), "text/html": self.html()}
         return bundle | ({"image/png": self._still.png()} if self._still else {})
 
 
@@ -75,6 +69,3 @@ class LiveExhibit(Exhibit):
     @abstractmethod
     def answer(self, request: Any) -> Json:
         """What to show for a request of its script."""
-
-    def _kernel_attribute(self) -> str:
-        return kernel.connect(self.answer)

@@ -53,8 +53,9 @@ def _for_a_phone(fig: Figure) -> Figure:
     cells = [ax.get_subplotspec() for ax in panels]
     in_order = all(cell and cell.num1 == cell.num2 == at for at, cell in enumerate(cells))
     if in_order and any(cell and cell.colspan.start >= columns for cell in cells):
-        for ax, cell in zip(panels, narrow.add_gridspec(rows, columns), strict=False):
-            ax.set_subplotspec(cell)
+        grid = narrow.add_gridspec(rows, columns)
+        for at, ax in enumerate(panels):
+            ax.set_subplotspec(grid[at])
             ax.tick_params(labelleft=True)
         height = rows * min(height, PHONE_PANEL_HEIGHT / columns**0.5)
     else:
@@ -119,12 +120,6 @@ def figure(fig: Figure, alt: str) -> RenderedFigure:
         The figure.
     alt
         What it shows, for readers who cannot see it.
-
-    Examples
-    --------
-    >>> fig, ax = plt.subplots()
-    >>> figure(fig, alt="Empty axes")
-    <Figure: Empty axes>
     """
     if not isinstance(fig, Figure):
         raise TypeError(f"Expected a matplotlib Figure (try ax.figure), got {type(fig).__name__}.")

@@ -93,6 +93,10 @@ class Plane:
         """A projection has none: the nearest centre there need not be the nearest in the data."""
         return self.d <= 2 and metric in PLAIN_METRICS
 
+    def has_stairs(self, metric: str, p: float | None) -> bool:
+        """Whether a route to a centre runs along the axes."""
+        return self.d == 2 and (metric == "manhattan" or p == 1)
+
     def regions(self, centers: np.ndarray, metric: str, p: float | None) -> list[Region]:
         """For each centre, where it is nearer than all before it.
 

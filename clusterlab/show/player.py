@@ -35,7 +35,7 @@ class Player(Exhibit):
         self.scenes, self.autoplay, self.loop = scenes, bool(autoplay), bool(loop)
         self.kind = "play" if len(scenes) == 1 else "race"
 
-    def encode(self) -> dict[str, Any]:
+    def encode(self) -> Json:
         scenes = [scene.encode() for scene in self.scenes]
         if self.code:
             scenes[0]["code"] = encode_loop(self.scenes[0])
@@ -46,20 +46,16 @@ class Player(Exhibit):
 
     def save(self, path: str | PathLike[str]) -> None:
         """Write a ``.gif``, or an ``.html`` page that needs no other file and no network."""
-        encoders = {".gif": self._gif, ".html": self._page}
-        encode = encoders.get(Path(path).suffix.lower())
-        if encode is None:
+        if (suffix := Path(path).suffix.lower()) == ".gif":
+            from clusterlab.show import rendering
+
+            content = rendering.gif(self.scenes)
+        elif suffix == ".html":
+            title = " and ".join(scene.title for scene in self.scenes)
+            content = standalone(title, _FILL_WINDOW + self.html()).encode()
+        else:
             raise ValueError(f"A player is saved as .gif or .html, got {Path(path).name!r}.")
-        write_atomically(path, lambda draft: draft.write_bytes(encode()))
-
-    def _gif(self) -> bytes:
-        from clusterlab.show import rendering
-
-        return rendering.gif(self.scenes)
-
-    def _page(self) -> bytes:
-        title = " and ".join(scene.title for scene in self.scenes)
-        return standalone(title, _FILL_WINDOW + self.html()).encode()
+        write_atomically(path, lambda draft: draft.write_bytes(content))
 
     def __repr__(self) -> str:
         return f"<Player: {' '.join(scene.summary() for scene in self.scenes)}>"
@@ -117,12 +113,6 @@ def race(
         Each run under its title.
     names, paths
         As in :func:`play`.
-
-    Examples
-    --------
-    >>> import clusterlab as cl
-    >>> X = [[0], [1], [2], [30]]
-    >>> player = race({"Mean": cl.kmeans_steps(X, 1), "Medoid": cl.kmedoids_steps(X, 1)})
     """
     if not isinstance(traces, Mapping) or not traces:
         raise TypeError("race takes a dict of one or more traces, each under its title.")

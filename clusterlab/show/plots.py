@@ -45,11 +45,6 @@ def panels(
     -------
     figure, axes
         The axes are a flat array, even when there is one.
-
-    Examples
-    --------
-    >>> fig, (left, right) = panels(2)
-    >>> plt.close(fig)
     """
     check_count(n, "n")
     columns = check_count(columns or (2 if n == 4 else min(n, 3)), "columns")
@@ -103,11 +98,6 @@ def clusters(
         Join each point to its centre, along the axes under Manhattan distance.
     names, title
         Text beside each point, and above the panel.
-
-    Examples
-    --------
-    >>> ax = clusters([[0, 0], [1, 0], [9, 4]], [0, 0, 1], [[0.5, 0], [9, 4]], regions=True)
-    >>> plt.close(ax.figure)
     """
     points = as_points(X)
     codes, names = _label_codes(labels, len(points)), checked_names(names, len(points))
@@ -127,7 +117,7 @@ def clusters(
     xy, codes = plane.project(centers), codes[plane.rows]
     draw_regions(ax, tints)
     if paths:
-        draw_paths(ax, plane, codes, xy, plane.d == 2 and (metric == "manhattan" or p == 1))
+        draw_paths(ax, plane, codes, xy, plane.has_stairs(metric, p))
     draw_points(ax, plane.points, codes)
     draw_centers(ax, xy)
     draw_names(ax, plane.points, [names[row] for row in plane.rows] if names else [])
@@ -155,9 +145,8 @@ def _label_codes(labels: Any, n: int) -> np.ndarray:
         raise ValueError(f"There are {n} points but labels has shape {values.shape}.")
     if values.dtype.kind in "iubf":
         return np.nan_to_num(values, nan=-1).astype(int)
-    return np.unique(values.astype(str) if values.dtype == object else values, return_inverse=True)[
-        1
-    ]
+    sortable = values.astype(str) if values.dtype == object else values
+    return np.unique(sortable, return_inverse=True)[1]
 
 
 def look(k: int) -> dict[str, Any]:

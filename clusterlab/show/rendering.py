@@ -13,7 +13,7 @@ from matplotlib.figure import Figure
 from clusterlab.show import plots
 from clusterlab.show.pictures import RenderedFigure, few_colors, rasterize
 from clusterlab.show.plots import FAINT, GREY, INK
-from clusterlab.show.scene import Scene, has_stairs
+from clusterlab.show.scene import Scene
 from clusterlab.show.wording import number
 from clusterlab.support.progress import Progress
 
@@ -32,7 +32,7 @@ def draw_stage(ax: Axes, scene: Scene, index: int, blend: float = 1.0) -> None:
     xy = plane.project(centers)
     plots.draw_regions(ax, regions)
     if scene.paths:
-        plots.draw_paths(ax, plane, labels, xy, has_stairs(scene.trace))
+        plots.draw_paths(ax, plane, labels, xy, scene.has_stairs)
     scale = np.ones(len(labels))
     if frame.chances is not None:
         scale = 0.15 + 4 * frame.chances[plane.rows] / frame.chances.max()

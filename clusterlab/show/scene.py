@@ -37,6 +37,7 @@ class Scene:
         self.title = self.story.subtitle if title is None else str(title)
         self.frames = frames or self.story.frames()
         self.plane = plane or Plane(trace.X, *(frame.centers for frame in self.frames))
+        self.has_stairs = self.plane.has_stairs(trace.metric, trace.p)
         self.first_with_regions = len(self.frames) - MOST_REGIONS // (len(trace.centers) or 1)
         # Medoids go by their points' names, so only means need their own.
         named = self.names is not None and trace.method == "kmeans"
@@ -77,7 +78,7 @@ class Scene:
             "costName": self.story.cost_name,
             "names": [self.names[row] for row in self.plane.rows] if self.names else [],
             "centerNames": self.center_names,
-            "paths": self.paths and ("stairs" if has_stairs(self.trace) else "straight"),
+            "paths": self.paths and ("stairs" if self.has_stairs else "straight"),
             "frames": frames,
         }
 
@@ -115,10 +116,6 @@ def checked_names(names: Sequence[Any] | None, n: int) -> list[str] | None:
     if names is not None and len(names) != n:
         raise ValueError(f"There are {n} points but {len(names)} names.")
     return None if names is None else [str(name) for name in names]
-
-
-def has_stairs(trace: Trace) -> bool:
-    return trace.X.shape[1] == 2 and (trace.metric == "manhattan" or trace.p == 1)
 
 
 def coordinates(plane: Plane, xy: np.ndarray) -> str:

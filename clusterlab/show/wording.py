@@ -13,11 +13,7 @@ def _places(size: float) -> int:
 
 
 def number(value: float, scale: float = 0, sign: str = "", extra_places: int = 0) -> str:
-    """A number with the decimals that suit `scale`, or else its own size.
-
-    >>> number(1510.34), number(-0.012345), number(0.5, sign="+")
-    ('1,510.3', '−0.0123', '+0.5')
-    """
+    """A number with the decimals that suit `scale`, or else its own size."""
     size = abs(scale or value)
     if size and not 1e-4 <= size < 1e12:
         return f"{value:{sign}.{4 + extra_places}g}".replace("-", "−")
@@ -30,11 +26,7 @@ def number(value: float, scale: float = 0, sign: str = "", extra_places: int = 0
 
 
 def equation(terms: Sequence[float], total: float, sign: str = "") -> str:
-    """A sum that adds up as it is printed: with more decimals if need be, or else with ≈.
-
-    >>> equation([272.254, -276.046], -3.792)
-    '272.254 − 276.046 = −3.792'
-    """
+    """A sum that adds up as it is printed: with more decimals if need be, or else with ≈."""
     scale = max(map(abs, terms))
     for extra_places, relation in (0, "="), (1, "="), (2, "="), (0, "≈"):  # noqa: B007
         texts = [number(term, scale, "", extra_places) for term in terms]
@@ -50,11 +42,7 @@ def count(n: int, noun: str) -> str:
 
 
 def listing(items: Sequence[object]) -> str:
-    """The first few items, and a count of the rest.
-
-    >>> listing(["a", "b", "c"])
-    'a, b and c'
-    """
+    """The first few items, and a count of the rest."""
     words = [str(item) for item in items[:FEW]]
     if len(items) > FEW:
         words.append(f"{len(items) - FEW:,} more")
@@ -62,11 +50,7 @@ def listing(items: Sequence[object]) -> str:
 
 
 def fixed(value: float, spread: float) -> str:
-    """A number in a table's column, where all show differences of a tenth of `spread`.
-
-    >>> fixed(1510.34, 700), fixed(-2, 0.3)
-    ('1,510', '−2.00')
-    """
+    """A number in a table's column, where all show differences of a tenth of `spread`."""
     places = max(0, 1 - math.floor(math.log10(spread)))
     text = f"{value:z,.{places}f}" if places <= 6 and abs(value) < 1e15 else f"{value:.3e}"
     return text.replace("-", "−")

@@ -166,7 +166,7 @@ def test_a_challenge_is_judged_and_a_progress_bar_leaves_nothing_behind(lab):
         (lab.folder / "seen").touch()
         root = exhibit(page, "playground")
         expect(root.locator(".cl-hint")).to_contain_text("Drag a start")
-        assert first.bounding_box()["height"] < 10
+        expect(first).to_have_text("")
         expect(root.locator(".cl-verdict")).to_contain_text("Not yet.")
         far = spot(root.locator(".cl-stage"), 0.5, 0.01)
         near = spot(root.locator(".cl-stage"), 0.5, 0.5)

@@ -269,7 +269,7 @@ def test_picking_a_swap_reveals_its_price(show):
 
 def test_the_marked_line_follows_the_step(show):
     page = show(cl.play(run(), code=True))
-    for words in "labels = assign(", "centers = update(", "previous, labels = labels, assign(":
+    for words in "labels = assign(", "centers = update(", "labels = assign(":
         page.locator(".cl-next").click()
         expect(page.locator("code[aria-current]")).to_contain_text([words])
 

@@ -4,7 +4,7 @@ import pytest
 from hypothesis import example, given
 from hypothesis import strategies as st
 
-from clusterlab.show.wording import equation, listing, number
+from clusterlab.show.wording import equation, fixed, listing, number
 
 
 @given(st.floats(-1e100, 1e100, allow_subnormal=False))
@@ -27,6 +27,15 @@ def test_an_equation_takes_more_decimals_only_when_it_needs_them():
     assert equation([1 / 3] * 3, 1) == "0.333 + 0.333 + 0.333 ≈ 1"
 
 
+def test_numbers_take_the_decimals_that_suit_them_or_their_column():
+    assert [number(1510.34), number(-0.012345), number(0.5, sign="+")] == [
+        "1,510.3",
+        "−0.0123",
+        "+0.5",
+    ]
+    assert [fixed(1510.34, 700), fixed(-2, 0.3)] == ["1,510", "−2.00"]
+
+
 def test_a_long_list_is_cut():
-    assert listing([]) == "" and listing(["a"]) == "a"
+    assert listing([]) == "" and listing(["a"]) == "a" and listing("abc") == "a, b and c"
     assert listing(range(17)).endswith("10, 11 and 5 more")

@@ -1,7 +1,6 @@
 """Ways to break K-means. Each judges the reader's run, and gives the runs that show why."""
 
 from collections.abc import Callable
-from typing import NamedTuple
 
 import numpy as np
 
@@ -73,22 +72,11 @@ def _outlier(X: np.ndarray, run: Run) -> Judgement:
     return moved == [True, False], why, runs
 
 
-class Challenge(NamedTuple):
-    goal: str
-    judge: Callable[[np.ndarray, Run], Judgement]
-
-
-CHALLENGES = {
-    "local optimum": Challenge(
-        "Trap K-means: make your run end at least 1% above the best restart's SSE.", _local_optimum
-    ),
-    "empty cluster": Challenge("Make a cluster empty at some step of the run.", _empty_cluster),
-    "Q against SSE": Challenge(
-        "Make SSE prefer one of these runs and Q the other, each by at least 1%.", _q_against_sse
-    ),
-    "outlier": Challenge(
-        "Place one outlier so that it changes the clusters of K-means, but not those of "
-        "K-medoids. The outlier is the point farthest from the mean of all.",
-        _outlier,
-    ),
+GOALS = {
+    "local optimum": "Trap K-means: make your run end over 1% above the best restart's SSE.",
+    "empty cluster": "Make a cluster empty at some step of the run.",
+    "Q against SSE": "Make SSE prefer one of these runs and Q the other, each by over 1%.",
+    "outlier": "Place one outlier so that it changes the clusters of K-means, but not those of "
+    "K-medoids. The outlier is the point farthest from the mean of all.",
 }
+JUDGES = dict(zip(GOALS, (_local_optimum, _empty_cluster, _q_against_sse, _outlier), strict=True))

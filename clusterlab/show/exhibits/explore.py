@@ -105,12 +105,6 @@ def explore(function: Callable[..., Any], /, **choices: Iterable[Any]) -> Explor
     **choices
         A list of values for each argument; at most 120 combinations. A slider named ``step`` or
         ``iteration`` has a play button.
-
-    Examples
-    --------
-    >>> import clusterlab as cl
-    >>> X, _ = cl.datasets.blobs(60)
-    >>> controls = explore(lambda k: cl.kmeans_steps(X, k, random_state=0), k=[2, 3, 4])
     """
     if not choices:
         raise ValueError("explore needs at least one list of choices, such as k=[2, 3, 4].")

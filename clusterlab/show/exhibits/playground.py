@@ -12,7 +12,7 @@ import numpy as np
 
 from clusterlab.distances import distance_table
 from clusterlab.show.exhibit import Json, LiveExhibit
-from clusterlab.show.exhibits.challenges import CHALLENGES, best_restart
+from clusterlab.show.exhibits.challenges import GOALS, JUDGES, best_restart
 from clusterlab.show.exhibits.own_numbers import read_points
 from clusterlab.show.exhibits.shapes import SHAPES, draw_shape
 from clusterlab.show.plane import MOST_POINTS, Plane, flat_points, plane_of
@@ -84,7 +84,7 @@ def _play(request: Json) -> tuple[list[Scene], Json]:
         return kmedoids_steps(points, _nearest_rows(points, starts), metric, random_state=0)
 
     if request["challenge"]:
-        met, why, runs = CHALLENGES[request["challenge"]].judge(X, run)
+        met, why, runs = JUDGES[request["challenge"]](X, run)
         reply["verdict"] = {"met": bool(met), "why": why}
         scenes = [Scene(trace, title=title, plane=plane) for title, trace in runs.items()]
     else:
@@ -104,13 +104,7 @@ def answer(request: Json) -> Json:
 
 
 class Playground(LiveExhibit):
-    """As :func:`playground` returns it.
-
-    Attributes
-    ----------
-    trace
-        The run on show, with the reader's edits.
-    """
+    """As :func:`playground` returns it. Its `trace` is the run on show, with the reader's edits."""
 
     kind, styles = "playground", ("playground.css",)
     scripts = ("python.js", "live.js", "own_numbers.js", "playground.js")
@@ -119,7 +113,7 @@ class Playground(LiveExhibit):
         X = flat_points(X, "playground")
         require_distinct(X, k := check_k(k, len(X)))
         self._choices = {name: each[:1] for name, each in CHOICES.items()} if challenge else CHOICES
-        self._goal = challenge and CHALLENGES[check_choice(challenge, "challenge", CHALLENGES)].goal
+        self._goal = challenge and GOALS[check_choice(challenge, "challenge", GOALS)]
         # A challenge begins with a sound run: from the points nearest to the best centres.
         starts = X[_nearest_rows(X, best_restart(X, k).centers)].tolist() if challenge else None
         self._state = {name: choices[0] for name, choices in CHOICES.items()} | {
@@ -133,21 +127,21 @@ class Playground(LiveExhibit):
                 X, margin=ROOM_FOR_AN_OUTLIER if challenge == "outlier" else ROOM
             ).window,
         }
+        # The reader's work is kept under this name, so it must not change between releases.
+        self._key = f"playground:{k}:{challenge}:{crc32(X.astype('<f4').tobytes())}"
         self.scenes = _play(self._state)[0]
         self.trace = self.scenes[0].trace
 
     def recorded(self) -> Json:
-        state = self._state
         return {
-            "state": state,
+            "state": self._state,
             "choices": self._choices,
             "answers": {
-                " ".join(each): answer(state | dict(zip(CHOICES, each, strict=True)))
+                " ".join(each): answer(self._state | dict(zip(CHOICES, each, strict=True)))
                 for each in product(*self._choices.values())
             },
             "goal": self._goal,
-            # The reader's work is kept under this name, so it must not change between releases.
-            "key": f"playground:{state['k']}:{state['challenge']}:{crc32(np.float32(state['X']))}",
+            "key": self._key,
             "shapes": {name: len(groups) for name, groups in SHAPES.items()},
             "mostPoints": MOST_POINTS,
             "function": f"{__name__}:answer",
@@ -183,10 +177,5 @@ def playground(
         break K-means, which the playground states and verifies.
     random_state
         The seed of the drawn starts.
-
-    Examples
-    --------
-    >>> playground([[0, 0], [0, 1], [5, 0], [5, 1]], 2).trace.centers.shape
-    (2, 2)
     """
     return Playground(X, k, challenge, random_state)

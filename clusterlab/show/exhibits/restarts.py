@@ -45,7 +45,7 @@ def restarts(traces: Sequence[Trace], scores: Sequence[float], name: str = "Q") 
     plane = Plane(traces[0].X, *(frame.centers for frame in current))
     scenes = [
         Scene(traces[-1], title="This run", plane=plane, frames=current),
-        Scene(traces[np.argmin(scores)], title="Best so far", plane=plane, frames=best),
+        Scene(traces[int(np.argmin(scores))], title="Best so far", plane=plane, frames=best),
     ]
     for scene in scenes:
         scene.story.cost_name = name

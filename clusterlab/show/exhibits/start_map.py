@@ -50,14 +50,7 @@ def _colors_and_legend(costs: np.ndarray, ranks: np.ndarray) -> tuple[np.ndarray
 
 
 class StartMap(LiveExhibit):
-    """As :func:`start_map` returns it.
-
-    Attributes
-    ----------
-    optima, shares
-        The final SSEs, best first, and the share of the map that leads to each. Endings up to
-        1% above one of them count with it.
-    """
+    """As :func:`start_map` returns it."""
 
     kind, styles = "start-map", ("start_map.css",)
     scripts = ("python.js", "live.js", "start_map.js")
@@ -121,7 +114,8 @@ class StartMap(LiveExhibit):
 def start_map(X: Any, fixed_centers: Any) -> StartMap:
     """Colour each place where K-means' last centre could start by the optimum that it reaches.
 
-    A click plays the run from the middle of that square.
+    A click plays the run from the middle of that square. The result's ``optima`` are the final
+    SSEs, best first, each with those up to 1% above it; its ``shares`` are their parts of the map.
 
     Parameters
     ----------

@@ -9,7 +9,7 @@ import numpy as np
 
 from clusterlab.datasets import blobs, ten_points
 from clusterlab.distances import distance_table
-from clusterlab.show.exhibit import Document
+from clusterlab.show.exhibit import Json
 from clusterlab.show.plane import Plane
 from clusterlab.show.player import Player
 from clusterlab.show.scene import Scene, checked_names
@@ -60,7 +60,7 @@ def _place(point: np.ndarray) -> str:
     return f"({', '.join(number(v, extra_places=1) if np.isfinite(v) else str(v) for v in point)})"
 
 
-def _assign(function: Function, story: Story, step: Step, before: Step) -> Document:
+def _assign(function: Function, story: Story, step: Step, before: Step) -> Json:
     X, k = story.trace.X, len(step.centers)
     labels = _numbers("assign", function, step.labels.shape, X.copy(), step.centers.copy())
     rows, valid = np.flatnonzero(labels != step.labels), np.isin(labels, range(k))
@@ -87,7 +87,7 @@ def _assign(function: Function, story: Story, step: Step, before: Step) -> Docum
     return {"caption": caption, "labels": drawn, "cost": cost, "disputed": rows.tolist()}
 
 
-def _update(function: Function, story: Story, step: Step, before: Step) -> Document:
+def _update(function: Function, story: Story, step: Step, before: Step) -> Json:
     X, extent = story.trace.X, np.ptp(story.trace.X, axis=0).max()
     sizes = np.bincount(before.labels, minlength=len(step.centers))
     if not sizes.all():  # An empty cluster has no mean, and the exercise does not ask for a repair.
@@ -113,7 +113,7 @@ def _update(function: Function, story: Story, step: Step, before: Step) -> Docum
     return {"caption": caption, "centers": drawn, "cost": cost, "disputed": disputed}
 
 
-def _swap(function: Function, story: Story, step: Step, before: Step) -> Document:
+def _swap(function: Function, story: Story, step: Step, before: Step) -> Json:
     assert before.medoids is not None and step.delta is not None
     given = story.trace.X.copy(), before.medoids.tolist(), step.removed, step.candidate
     S = float(_numbers("swap", function, (), *given))
@@ -125,7 +125,7 @@ def _swap(function: Function, story: Story, step: Step, before: Step) -> Documen
         f"gives S = {theirs}. But S is the new cost minus the old: "
         f"{equation([before.cost + step.delta, -before.cost], step.delta, '+')}."
     )
-    changes: Document = {"kind": "swap", "disputed": [step.candidate]}
+    changes: Json = {"kind": "swap", "disputed": [step.candidate]}
     if (S < 0) != step.accepted:
         caption += f" So your run {'makes' if S < 0 else 'refuses'} the swap, wrongly."
     if not S < 0:
@@ -138,15 +138,7 @@ _DIFFERENCES = {"assign": _assign, "update": _update, "swap": _swap}
 
 
 class Comparison(Player):
-    """As :func:`watch` returns it.
-
-    Attributes
-    ----------
-    agrees, verdict
-        Whether the reader's functions made every step as the library did, and that in words.
-    difference
-        How the first wrong step differs.
-    """
+    """As :func:`watch` returns it: `agrees`, the `verdict`, and the first `difference`."""
 
     scripts = ("watch.js",)
 
@@ -191,7 +183,7 @@ class Comparison(Player):
         self.verdict = f"Your code agrees with clusterlab on {checked}, to the end of the run."
         return [story.frames()] * 2
 
-    def _ending_at(self, index: int, changes: Document) -> list[list[Frame]]:
+    def _ending_at(self, index: int, changes: Json) -> list[list[Frame]]:
         steps = self._trace.steps
         story = Story(replace(self._trace, steps=steps[:index]), self._names)
         shared = story.frames(ending=False)
@@ -202,7 +194,7 @@ class Comparison(Player):
         self.difference = changes["caption"]
         return [[*shared, replace(ours, heading="First difference", **changes)], [*shared, ours]]
 
-    def recorded(self) -> Document:
+    def recorded(self) -> Json:
         return {"view": self.encode(), "verdict": self.verdict, "agrees": self.agrees}
 
     def __repr__(self) -> str:

@@ -27,9 +27,9 @@ function dress(target, icon, label) {
 
 // One line of Python. A long one wraps at its own indentation.
 function codeLine(text) {
-  const parts = text.trim().split(/\b(def|for|in|while|if|or|break|return)\b/);
+  const parts = text.trim().split(/\b(def|for|in|while|if|or|break|return|yield)\b/);
   const style = `--indent:${text.length - text.trimStart().length}ch`;
-  return h("code", { style, class: text.includes("watch(") ? "cl-aside" : "" }, parts.map((part, i) => (i % 2 ? h("b", {}, part) : part)));
+  return h("code", { style }, parts.map((part, i) => (i % 2 ? h("b", {}, part) : part)));
 }
 
 // What each mark means, for those that these scenes draw.

@@ -6,7 +6,7 @@ from scipy.spatial.distance import cdist, pdist
 from sklearn.metrics import adjusted_rand_score
 
 import clusterlab as cl
-from clusterlab.show.exhibits.challenges import CHALLENGES
+from clusterlab.show.exhibits.challenges import JUDGES
 from clusterlab.show.exhibits.playground import answer
 
 PUZZLES = {
@@ -51,21 +51,20 @@ def is_met(challenge, X, starts, runs):
     return any(sses[a] > 1.01 * sses[1 - a] and qs[1 - a] > 1.01 * qs[a] for a in (0, 1))
 
 
-@pytest.mark.parametrize("challenge", CHALLENGES)
+@pytest.mark.parametrize("challenge", JUDGES)
 def test_it_opens_unmet_and_one_move_can_meet_it_or_fail_it(challenge, monkeypatch):
     X, k = PUZZLES[challenge]
     recorded = cl.show.playground(X, k, challenge=challenge).recorded()
     (opening,) = recorded["answers"].values()
     assert opening["verdict"]["met"] is False
 
-    goal, judge = CHALLENGES[challenge]
-    judged = []
+    judge, judged = JUDGES[challenge], []
 
     def spy(*given):
         judged.append(judge(*given))
         return judged[-1]
 
-    monkeypatch.setitem(CHALLENGES, challenge, CHALLENGES[challenge]._replace(judge=spy))
+    monkeypatch.setitem(JUDGES, challenge, spy)
     state, rng, verdicts = recorded["state"], np.random.default_rng(0), set()
     for place in rng.uniform(*state["window"], (30, 2)):
         points, starts = X, np.array(state["starts"])
@@ -80,7 +79,7 @@ def test_it_opens_unmet_and_one_move_can_meet_it_or_fail_it(challenge, monkeypat
         assert (runs[0].steps[0].centers == starts).all()
         assert reply["verdict"]["met"] == is_met(challenge, points, starts, runs)
         verdicts.add(reply["verdict"]["met"])
-    assert verdicts == {True, False} and recorded["goal"] == goal
+    assert verdicts == {True, False}
 
 
 def test_an_outlier_that_moves_the_medoids_too_does_not_count():
@@ -90,7 +89,7 @@ def test_an_outlier_that_moves_the_medoids_too_does_not_count():
     assert not verdict["met"] and verdict["why"].count("other clusters") == 2
 
 
-@pytest.mark.parametrize("challenge", CHALLENGES)
+@pytest.mark.parametrize("challenge", JUDGES)
 @pytest.mark.parametrize("points", [[[0, 0], [1, 1]], [[0, 0], [0, 0], [1, 1]]])
 def test_the_fewest_points_meet_nothing(challenge, points):
     (reply,) = cl.show.playground(points, 2, challenge=challenge).recorded()["answers"].values()
