@@ -4,9 +4,9 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from clusterlab.engine.compiler import inlined
+from clusterlab.engine import tuning
+from clusterlab.engine.compiler import aligned, inlined, kernel
 from clusterlab.engine.formulas import in_tiles, prefetch_row, squared_distance
-from clusterlab.engine.handover import Part, parallel
 from clusterlab.engine.screening import (
     CLIPPED,
     Centers,
@@ -36,11 +36,9 @@ from clusterlab.engine.simd import (
     root,
     store,
 )
-from clusterlab.engine.threads import Parts
+from clusterlab.engine.threads import Part, Parts
 
 _ROUNDING = 1e-9  # Far more than float64 can lose from a distance.
-_NO_DISCOUNTS = np.empty(0)
-_BLOCK_BYTES = 1_000_000  # Tiles that are used once stay in the cache.
 
 
 class Scratch(NamedTuple):
@@ -56,7 +54,7 @@ class Bounds(NamedTuple):
     """For each tile and centre, the least margin by which any of its points prefers its own.
 
     Like Elkan's bounds (2003), a margin shrinks by no more than the two centres have moved. Only
-    the centres whose margin is used up are compared again. Without rows, all always are.
+    the centres whose margin is used up are compared again.
     """
 
     margins: np.ndarray  # (tiles, K), padded to a multiple of 32 columns
@@ -66,7 +64,7 @@ class Bounds(NamedTuple):
 
 
 class Ranks(NamedTuple):
-    """What else an assignment can find, shape (tiles, 32). Without rows, it does not look."""
+    """What else an assignment can find, shape (tiles, 32)."""
 
     discounts: np.ndarray  # (K,) given: what each other centre's squared distance is multiplied by
     runners_up: np.ndarray
@@ -77,26 +75,21 @@ def real_type(grid: Grid) -> Any:
     return np.float32 if grid.slack else np.float64
 
 
-def new_scratch(parts: Parts, k: int, grid: Grid) -> Scratch:
-    return Scratch(
-        parts.scratch((k,), np.intp),
-        parts.scratch((k, LANES), np.int32 if grid.slack else np.float64),
-        parts.scratch((LANES,), real_type(grid)),
-        parts.scratch((k,)),
-    )
+def assignment_parts(tiles: int, shape: tuple, grid: Grid) -> Parts:
+    k, d = shape  # of the centres
 
+    def scratch() -> Scratch:
+        squares = aligned((k, LANES), np.int32 if grid.slack else np.float64)
+        reach, excess = aligned((LANES,), real_type(grid)), aligned((k + 8,))
+        return Scratch(aligned((k,), np.intp), squares, reach, excess)
 
-def new_ranks(tiles: int, grid: Grid, discounts: np.ndarray = _NO_DISCOUNTS) -> Ranks:
-    shape = tiles, LANES
-    return Ranks(discounts, np.zeros(shape, np.int32), np.zeros(shape, real_type(grid)))
+    return Parts(tiles, tiles * (100 + k * comparison_work(d, grid)), scratch)
 
 
 def new_bounds(tiles: int, k: int, n: int, grid: Grid) -> Bounds:
     moved = np.zeros(-(-k // LANES) * LANES, real_type(grid))
-    margins, owners = (
-        np.zeros((tiles, len(moved)), moved.dtype),
-        np.zeros((tiles, -(-k // LANES)), np.uint32),
-    )
+    margins = np.zeros((tiles, len(moved)), moved.dtype)
+    owners = np.zeros((tiles, len(moved) // LANES), np.uint32)
     return Bounds(margins, owners, moved, np.zeros(n, np.int32))
 
 
@@ -108,48 +101,49 @@ def comparison_work(d: int, grid: Grid) -> float:
 def nearest_centers(X: np.ndarray, centers: np.ndarray) -> np.ndarray:
     """``core.kmeans.assign``, for rows that are seen only once: a block at a time."""
     (n, d), grid = X.shape, choose_grid(X, len(centers), centers)
-    size = max(1, _BLOCK_BYTES // (LANES * (24 + d * (2 if grid.slack else 8))))
-    rows, labels = (
-        in_tiles(np.arange(min(n, size * LANES))),
-        np.empty((-(-n // LANES), LANES), np.int32),
-    )
-    screened = make_centers(centers, grid)
+    size = max(1, tuning.BLOCK_BYTES // (LANES * (24 + d * (2 if grid.slack else 8))))
+    rows = in_tiles(np.arange(min(n, size * LANES)))
+    labels, screened = np.empty((-(-n // LANES), LANES), np.int32), make_centers(centers, grid)
     for first in range(0, len(labels), size):
         block, found = X[first * LANES : (first + size) * LANES], labels[first : first + size]
         tiles = make_tiles(block, np.minimum(rows[: len(found)], len(block) - 1), grid)
-        compare_all(tiles, screened, grid, found, new_ranks(0, grid))
+        parts = assignment_parts(len(found), centers.shape, grid)
+        parts.run(assign_tiles, tiles, screened, found, None, None)
     return labels.reshape(-1)[:n]
 
 
-def compare_all(
-    tiles: Tiles, centers: Centers, grid: Grid, labels: np.ndarray, ranks: Ranks
-) -> None:
-    k, d = centers.exact.shape
-    parts = Parts(len(labels), len(labels) * (100 + k * comparison_work(d, grid)))
-    scratch, no_bounds = new_scratch(parts, k, grid), new_bounds(0, 0, 0, grid)
-    parts.run(assign_tiles, tiles, centers, no_bounds, labels, ranks, scratch)
+def ranked(
+    tiles: Tiles, centers: np.ndarray, grid: Grid, discounts: np.ndarray
+) -> list[np.ndarray]:
+    """Each row's label, runner-up and closeness, for tiles that hold X in order."""
+    labels, runners_up = np.zeros((2, *tiles.rows.shape), np.int32)
+    ranks = Ranks(discounts, runners_up, np.zeros(labels.shape, real_type(grid)))
+    parts = assignment_parts(len(labels), centers.shape, grid)
+    parts.run(assign_tiles, tiles, make_centers(centers, grid), labels, None, ranks)
+    return [each.reshape(-1)[: len(tiles.X)] for each in (labels, runners_up, ranks.closeness)]
 
 
-@parallel
+@kernel
 def assign_tiles(
     tiles: Tiles,
     centers: Centers,
-    bounds: Bounds,
     labels: np.ndarray,
-    ranks: Ranks,
-    every: Scratch,
+    bounds: Bounds | None,
+    ranks: Ranks | None,
+    scratch: Scratch,
     part: Part,
 ) -> int:
-    """Bring a range of tiles up to date. Returns how many comparisons with a centre it made."""
-    start, stop, at = part
-    scratch = Scratch(every[0][at], every[1][at], every[2][at], every[3][at])
+    """Bring a range of tiles up to date. Returns how many comparisons with a centre it made.
+
+    Numba leaves out the code for an argument that is None, so small fits compile less.
+    """
     k, compared, squares = len(centers.exact), 0, scratch.squares
     any_clipped = False
     for center in range(k):
         scratch.rivals[center] = center
         any_clipped |= centers.norms[center] >= CLIPPED
-    for t in range(start, stop):
-        count = _list_rivals(bounds, t, k, scratch.rivals) if len(bounds[0]) else k
+    for t in range(*part):
+        count = k if bounds is None else _list_rivals(bounds, t, k, scratch.rivals)
         if count == 0:
             continue
         rivals, compared = scratch.rivals[:count], compared + count
@@ -179,9 +173,9 @@ def assign_tiles(
             labels[t, lane] = _settle(tiles.X, row, centers.exact, scratch, count, lane)
         winner = load(labels, t)
 
-        if len(ranks.runners_up):
+        if ranks is not None:
             _rank(ranks, t, rivals, squares, winner, reach)
-        if len(bounds.margins):
+        if bounds is not None:
             farthest = np.float64(most(nearest))
             error = 2 * tiles.slack + 2 * _ROUNDING * farthest if most(reach) < np.inf else np.inf
             _find_excesses(bounds.owners[t], scratch, count, winner, best, tiles.far)
@@ -250,18 +244,14 @@ def _list_rivals(bounds: Bounds, t: int, k: int, rivals: np.ndarray) -> int:
         # The factor makes up for rounding in float32.
         left = load(margins, (t, first)) * (1 - 3e-7) - (load(moved, first) + own)
         store(margins, (t, first), left)
-        used_up = bits_below(left, 0.0) & _lanes_below(k - first)
+        present = (1 << lesser(k - first, LANES)) - 1
+        used_up = bits_below(left, 0.0) & present
         any_used_up |= used_up
-        bits = used_up | owners[t, first // LANES] & _lanes_below(k - first)
+        bits = used_up | owners[t, first // LANES] & present
         while bits:
             rivals[np.uintp(count)], bits = first + lowest_bit(bits), bits & (bits - 1)
             count += 1
     return count if any_used_up else 0
-
-
-@inlined
-def _lanes_below(count: int) -> int:
-    return (1 << count) - 1 if count < LANES else ALL_LANES
 
 
 @inlined

@@ -1,5 +1,6 @@
 """Numba's settings for every kernel, and the cache of compiled code."""
 
+import gc
 import hashlib
 import math
 import pickle
@@ -8,18 +9,24 @@ import zlib
 from collections.abc import Callable
 from contextlib import suppress
 from ctypes import addressof, c_char
-from functools import partial
+from functools import cache, partial
 from pathlib import Path
 from typing import Any
 
 import numba
 import numpy as np
-from numba.core import event, serialize
+from numba.core import serialize
 from numba.core.caching import FunctionCache
 from numba.core.compiler import Compiler
 
 from clusterlab.support.files import write_atomically
 from clusterlab.support.progress import quiet
+
+if numba.config.DISABLE_JIT:  # type: ignore[attr-defined]
+    raise RuntimeError(
+        "NUMBA_DISABLE_JIT is set, but clusterlab's fits and its work on large data use vector "
+        "instructions that only run compiled. Unset it, and restart Python."
+    )
 
 # Kernels never allocate, so they need no reference counting, which halves their compile time.
 # There is no fastmath, which would reorder sums.
@@ -38,11 +45,14 @@ _SOURCES = sorted([*_FOLDER.glob("*.py"), *_FOLDER.with_name("core").glob("*.py"
 _VERSION = _digest(b"".join(map(Path.read_bytes, _SOURCES)))
 
 
-class _CacheFiles:
+class _Cache(FunctionCache):
     """One file for each compiled signature. One that cannot be read or written is a cache miss."""
 
-    def __init__(self, folder: str, kernel_name: str) -> None:
-        self.folder, self.kernel_name = Path(folder), kernel_name
+    def __init__(self, function: Callable[..., Any]) -> None:
+        super().__init__(function)
+        self.folder = Path(self.cache_path)
+        self.kernel_name = f"{function.__module__}.{function.__name__}"
+        self._cache_file: Any = self  # Numba calls its ``load`` and ``save``.
 
     def _path(self, key: Any) -> Path:
         variant = _digest(repr((key, sys.version, numba.__version__)).encode())
@@ -59,13 +69,6 @@ class _CacheFiles:
             if _VERSION not in path.name:
                 path.unlink()
 
-
-class _Cache(FunctionCache):
-    def __init__(self, function: Callable[..., Any]) -> None:
-        super().__init__(function)
-        name = f"{function.__module__}.{function.__name__}"
-        self._cache_file: Any = _CacheFiles(self.cache_path, name)
-
     def _index_key(self, sig: Any, codegen: Any) -> Any:
         return sig, codegen.magic_tuple()  # The file's name already stands for the code.
 
@@ -74,9 +77,27 @@ class _Cache(FunctionCache):
             super().save_overload(sig, data)
 
 
+@cache
+def _say_so_once() -> None:
+    if not quiet():
+        print("clusterlab: compiling for this machine (first use only)...", file=sys.stderr)
+
+
+class _ForKernels(Compiler):
+    def compile_extra(self, function: Any) -> Any:
+        _say_so_once()
+        collecting = gc.isenabled()
+        gc.disable()  # Looking for garbage would take a sixth of the time.
+        try:
+            return super().compile_extra(function)
+        finally:
+            if collecting:
+                gc.enable()
+
+
 def kernel(function: Callable[..., Any]) -> Any:
     """Compile a function that Python calls, and keep the result on disk."""
-    compiled = _compile(function)
+    compiled = _compile(function, pipeline_class=_ForKernels)
     with suppress(RuntimeError):  # Neither the package's folder nor the user's cache is writable.
         compiled._cache = _Cache(function)
     return compiled
@@ -111,21 +132,11 @@ def inlined(function: Callable[..., Any]) -> Any:
 
 def aligned(shape: tuple[int, ...], dtype: Any = np.float64) -> np.ndarray:
     """An empty array that starts on a cache line, so that no vector load is split."""
-    raw = np.empty(math.prod(shape) * np.dtype(dtype).itemsize + 64, np.uint8)
+    # A spare page follows it, or prefetching would take cache lines from another thread's array.
+    raw = np.empty(math.prod(shape) * np.dtype(dtype).itemsize + 4096, np.uint8)
     return np.ndarray(shape, dtype, raw, -addressof(c_char.from_buffer(raw.data)) % 64)
 
 
-class _CompileNotice(event.Listener):
-    said = False
-
-    def on_start(self, compiling: Any) -> None:
-        ours = compiling.data["dispatcher"].py_func.__module__.startswith("clusterlab.")
-        if ours and not self.said and not quiet():
-            self.said = True
-            print("clusterlab: compiling for this machine (first use only)...", file=sys.stderr)
-
-    def on_end(self, compiling: Any) -> None:
-        pass
-
-
-event.register("numba:compile", _CompileNotice())
+def own_copy(centers: np.ndarray) -> np.ndarray:
+    """Centres in the one form that kernels take, since Numba compiles anew for each."""
+    return np.array(centers, np.float64, order="C")

@@ -14,6 +14,7 @@ from clusterlab.engine.simd import (
     LANES,
     filled,
     greater,
+    lesser,
     load,
     load_eight,
     load_strip,
@@ -25,6 +26,7 @@ from clusterlab.engine.simd import (
     strip_lanes,
     total_of,
 )
+from clusterlab.engine.tuning import WIDE
 
 # These are NumPy integers because Numba would compile anew for each Python constant.
 # The first three obey the triangle inequality. COSINE expects rows of length 1.
@@ -36,24 +38,25 @@ CODES = {
     "sqeuclidean": SQUARED,
     "cosine": COSINE,
 }
-# Below this many columns, squares are added exactly as plain NumPy would, so ties fall alike.
-WIDE = 16
+
+
+@inlined
+def two_sum(a: Any, b: Any) -> tuple[Any, Any]:
+    """``a + b``, and exactly what rounding lost from it (Knuth)."""
+    total = a + b
+    part = total - a
+    return total, (a - (total - part)) + (b - part)
 
 
 @inlined
 def _include(code: int, total: Any, difference: Any) -> Any:
+    if code == _FUSED:
+        return multiply_add(difference, difference, total)
     if code >= EUCLIDEAN:
         return total + difference * difference
     if code == MANHATTAN:
         return total + magnitude(difference)
     return greater(total, magnitude(difference))
-
-
-@inlined
-def _include_or_fuse(code: int, total: Any, difference: Any) -> Any:
-    if code == _FUSED:
-        return multiply_add(difference, difference, total)
-    return _include(code, total, difference)
 
 
 @inlined
@@ -83,7 +86,8 @@ def squared_distance(A: np.ndarray, a: int, B: np.ndarray, b: int) -> float:
             sums = sums + difference * difference
         total = total_of(sums)
     for j in range(np.uintp(whole), np.uintp(A.shape[1])):
-        total += (np.float64(A[np.uintp(a), j]) - B[np.uintp(b), j]) ** 2
+        step = np.float64(A[np.uintp(a), j]) - B[np.uintp(b), j]
+        total += step * step
     return total
 
 
@@ -107,15 +111,10 @@ def point_to_tile(code: int, A: np.ndarray, a: int, tile: np.ndarray) -> Any:
 
 
 @inlined
-def four_places(first: int, count: int) -> tuple[Any, Any, Any, Any]:
-    """``first`` and the next three, with the last of ``count`` repeated where they run out."""
-    last = count - 1
-    return (
-        np.uintp(first),
-        np.uintp(first + 1 if first + 1 < count else last),
-        np.uintp(first + 2 if first + 2 < count else last),
-        np.uintp(first + 3 if first + 3 < count else last),
-    )
+def four_places(first: int, last: int) -> tuple[Any, Any, Any, Any]:
+    """``first`` and the next three, with ``last`` repeated where they run out."""
+    q, r, s = lesser(first + 1, last), lesser(first + 2, last), lesser(first + 3, last)
+    return np.uintp(first), np.uintp(q), np.uintp(r), np.uintp(s)
 
 
 @inlined
@@ -124,16 +123,16 @@ def _sum_columns(
 ) -> None:
     """Four rows at a time, so that each load from the tile is used four times."""
     for first in range(0, len(rows), 4):
-        p, q, r, s = four_places(first, len(rows))
+        p, q, r, s = four_places(first, len(rows) - 1)
         P, Q, R, S = np.uintp(rows[p]), np.uintp(rows[q]), np.uintp(rows[r]), np.uintp(rows[s])
         for lane in range(0, LANES, strip_lanes(tile)):
             a = b = c = d = filled(load_strip(tile, 0), 0.0)
             for j in range(len(tile)):
                 x = load_strip(tile, (j, lane))
-                a = _include_or_fuse(code, a, x - A[P, j])
-                b = _include_or_fuse(code, b, x - A[Q, j])
-                c = _include_or_fuse(code, c, x - A[R, j])
-                d = _include_or_fuse(code, d, x - A[S, j])
+                a = _include(code, a, x - A[P, j])
+                b = _include(code, b, x - A[Q, j])
+                c = _include(code, c, x - A[R, j])
+                d = _include(code, d, x - A[S, j])
             store(out, (p, lane), a)
             store(out, (q, lane), b)
             store(out, (r, lane), c)
@@ -185,7 +184,7 @@ def fill_tile(tile: np.ndarray, A: np.ndarray, rows: np.ndarray) -> None:
             if d <= 2:  # Setting up the loop would take longer than copying.
                 tile[0, lane], tile[d - 1, lane] = A[row, 0], A[row, d - 1]
                 continue
-            for j in range(np.uintp(first), np.uintp(first + 64 if first + 64 < d else d)):
+            for j in range(np.uintp(first), np.uintp(lesser(first + 64, d))):
                 tile[j, lane] = A[row, j]
 
 

@@ -4,18 +4,20 @@ from collections.abc import Callable
 
 import numpy as np
 
-from clusterlab.engine.assignment import compare_all, new_ranks
-from clusterlab.engine.compiler import aligned, inlined, kernel
-from clusterlab.engine.formulas import squared_distance, squares_to_tile
+from clusterlab.engine.assignment import ranked
+from clusterlab.engine.compiler import aligned, inlined, kernel, own_copy
+from clusterlab.engine.formulas import in_tiles, squared_distance, squares_to_tile
 from clusterlab.engine.pruning import TiledPoints
-from clusterlab.engine.screening import Tiles, make_centers
+from clusterlab.engine.screening import NO_GRID, make_tiles
 from clusterlab.engine.simd import (
     LANES,
     bits_below,
     bits_equal,
     doubles,
+    greater,
     if_below,
     if_equal,
+    in_lane,
     least,
     lesser,
     load,
@@ -23,29 +25,25 @@ from clusterlab.engine.simd import (
     most,
     store,
 )
+from clusterlab.engine.tuning import BORDER_ROUNDS, LONGEST_CALL
 from clusterlab.support.progress import heartbeat
-
-_ROUNDS = 6  # On large data. Later ones gain little, and the search has better uses for the time.
-_WORK_A_CALL = 200_000_000  # Python sees Ctrl-C only between calls.
 
 
 class Transfers:
     """``core.local_search.hartigan`` on small data. Each tile is measured just before its moves."""
 
-    def __init__(self, tiles: Tiles, count: int, weights: np.ndarray) -> None:
-        self.count, self._scratch = count, (np.arange(0), np.empty((0, LANES)))
-        self.points = tiles.X, tiles.rows, tiles.coordinates, weights[tiles.rows]
-        self._targets = np.empty(LANES, np.int32)
+    def __init__(self, X: np.ndarray, weights: np.ndarray) -> None:
+        rows, self._scratch = in_tiles(np.arange(len(X))), (np.arange(0), np.empty((0, LANES)))
+        self.points = X, rows, make_tiles(X, rows, NO_GRID).coordinates, weights[rows]
 
     def __call__(self, centers: np.ndarray, passes: int) -> tuple[np.ndarray, np.ndarray]:
         if len(self._scratch[0]) < (k := len(centers)):
             self._scratch = np.arange(k), aligned((k, LANES))
         # Numba takes longer to read a named tuple than to make a pass over a small table.
-        clusters = centers.copy(), np.zeros(k), *self._scratch, self._targets
+        clusters = own_copy(centers), np.zeros(k), *self._scratch
         labels = np.empty(self.points[1].shape, np.int32)
-        _partition(self.points, self.count, clusters, labels, np.zeros(centers.shape))
-        _transfer(self.points, self.count, clusters, labels, passes)
-        return clusters[0], labels.reshape(-1)[: self.count]
+        _transfer(self.points, clusters, labels, np.zeros(centers.shape), passes)
+        return clusters[0], labels.reshape(-1)[: len(self.points[0])]
 
 
 def transfer_at_borders(
@@ -56,21 +54,16 @@ def transfer_at_borders(
     Each round does that once, to find the points near a border and each one's best other cluster.
     Those points then go back and forth between their two clusters until none gains.
     """
-    X, tiles, grid, k = points.X, points.in_order, points.grid, len(centers)
+    X, k = points.X, len(centers)
     discounts = np.ones(k)
-    for _ in range(min(passes, _ROUNDS)):
-        found, ranks = (
-            np.empty(tiles.rows.shape, np.int32),
-            new_ranks(len(tiles.rows), grid, discounts),
-        )
-        compare_all(tiles, make_centers(centers, grid), grid, found, ranks)
-        labels, others, closeness = (each.reshape(-1)[: len(X)] for each in (found, *ranks[1:]))
+    for _ in range(min(passes, BORDER_ROUNDS)):
+        labels, others, closeness = ranked(points.in_order, centers, points.grid, discounts)
         settled, sizes = means(X, labels.copy(), k), np.bincount(labels, weights, k)
         centers, moves = np.where(np.isnan(settled), centers, settled), 0
         # Six times what leaving can make up for, so as to allow for the moves of others.
         border = np.flatnonzero(closeness >= 1 - 3 * weights / sizes[labels])
         for _ in range(passes):
-            moves += (moved := _trade(X, weights, border, labels, others, centers, sizes))
+            moves += (moved := _trade((X, weights, labels, others), border, (centers, sizes)))
             heartbeat()
             if not moved:
                 break
@@ -81,36 +74,27 @@ def transfer_at_borders(
 
 
 @kernel
-def _trade(
-    X: np.ndarray,
-    weights: np.ndarray,
-    rows: np.ndarray,
-    labels: np.ndarray,
-    others: np.ndarray,
-    centers: np.ndarray,
-    sizes: np.ndarray,
-) -> int:
+def _trade(points: tuple, rows: np.ndarray, clusters: tuple) -> int:
+    X, weights, labels, others = points
     moves = 0
     for row in rows:
         home, other = np.intp(labels[row]), np.intp(others[row])
-        if home != other and _move(X, row, weights[row], (home, other), centers, sizes):
+        if home != other and _move(X, row, weights[row], (home, other), clusters):
             labels[row], others[row], moves = other, home, moves + 1
     return moves
 
 
-@kernel
-def _partition(
-    points: tuple, count: int, clusters: tuple, labels: np.ndarray, shifts: np.ndarray
-) -> None:
+@inlined
+def _partition(points: tuple, clusters: tuple, labels: np.ndarray, shifts: np.ndarray) -> None:
     """Assign the points, and move the centres to their means."""
-    (X, _, tiles, weights), (centers, sizes, numbers, squares, _) = points, clusters
+    (X, _, tiles, weights), (centers, sizes, numbers, squares) = points, clusters
     for t in range(len(tiles)):
         squares_to_tile(centers, numbers[: len(centers)], tiles[t], squares)
         best, label = doubles(np.inf), load(labels, t)
         for k in range(len(centers)):
             label, best = if_below(load(squares, k), best, k, label), lesser(load(squares, k), best)
         store(labels, t, label)
-        for lane in range(min(LANES, count - t * LANES)):
+        for lane in range(lesser(LANES, len(X) - t * LANES)):
             own, weight = np.uintp(labels[t, lane]), weights[t, lane]
             sizes[own] += weight
             for j in range(X.shape[1]):
@@ -121,9 +105,12 @@ def _partition(
 
 
 @kernel
-def _transfer(points: tuple, count: int, clusters: tuple, labels: np.ndarray, passes: int) -> None:
+def _transfer(
+    points: tuple, clusters: tuple, labels: np.ndarray, shifts: np.ndarray, passes: int
+) -> None:
     """Go round the tiles until none has a move, or for so many passes."""
-    (X, rows, tiles, weights), (centers, sizes, numbers, squares, targets) = points, clusters
+    (X, rows, tiles, weights), (centers, sizes, numbers, squares) = points, clusters
+    _partition(points, clusters, labels, shifts)
     quiet, t = 0, -1
     for _ in range(passes * len(tiles)):
         if quiet == len(tiles):
@@ -139,27 +126,21 @@ def _transfer(points: tuple, count: int, clusters: tuple, labels: np.ndarray, pa
             price = if_equal(own, k, np.inf, square * share)
             target, paid = if_below(price, paid, k, target), lesser(price, paid)
             saved, own_size = if_equal(own, k, square, saved), if_equal(own, k, size, own_size)
-        store(targets, 0, target)
         movers = bits_below(paid * (own_size - weight), saved * own_size)
         while movers:
             lane, movers = lowest_bit(movers), movers & (movers - 1)
-            pair = np.intp(labels[t, lane]), np.intp(targets[lane])
+            pair = np.intp(labels[t, lane]), np.intp(in_lane(target, lane))
             row = np.intp(rows[t, lane])
-            if t * LANES + lane < count and _move(X, row, weights[t, lane], pair, centers, sizes):
-                labels[t, lane], quiet = targets[lane], 0
+            if t * LANES + lane < len(X) and _move(
+                X, row, weights[t, lane], pair, (centers, sizes)
+            ):
+                labels[t, lane], quiet = pair[1], 0
 
 
 @inlined
-def _move(
-    X: np.ndarray,
-    row: int,
-    weight: float,
-    pair: tuple[int, int],
-    centers: np.ndarray,
-    sizes: np.ndarray,
-) -> bool:
+def _move(X: np.ndarray, row: int, weight: float, pair: tuple, clusters: tuple) -> bool:
     """Move a point between two clusters, if that still lowers SSE."""
-    home, target = pair
+    (home, target), (centers, sizes) = pair, clusters
     saved = squared_distance(X, row, centers, home) * sizes[home] / (sizes[home] - weight)
     paid = squared_distance(X, row, centers, target) * sizes[target] / (sizes[target] + weight)
     if not (sizes[home] > weight and paid < saved * (1 - 1e-10)):
@@ -193,13 +174,13 @@ def _merge(table: np.ndarray, partners: np.ndarray, scratch: np.ndarray, count: 
         cheapest = 0
         for a in range(count):
             if partners[a] < 0:
-                if work > _WORK_A_CALL:
+                if work > LONGEST_CALL:
                     return count
                 work += columns.size
                 partners[a], rises[a] = _cheapest_partner(columns, sizes, a, count, scratch[1])
             if rises[a] < rises[cheapest]:
                 cheapest = a
-        a, b = min(cheapest, partners[cheapest]), max(cheapest, partners[cheapest])
+        a, b = lesser(cheapest, partners[cheapest]), greater(cheapest, partners[cheapest])
         count -= 1
         sizes[a] += sizes[b]
         for j in range(len(columns)):
@@ -226,7 +207,7 @@ def _cheapest_partner(
             squares = squares + difference * difference
         store(rises, first, squares * (size * sizes[a] / (size + sizes[a])))
     store(rises, count, doubles(np.inf))
-    partner, cheapest, rises[a] = int(a == 0), np.inf, np.inf
+    partner, cheapest, rises[a] = 1 if a == 0 else 0, np.inf, np.inf
     for first in range(0, count, LANES):
         if bits_below(load(rises, first), cheapest):
             cheapest = least(load(rises, first))

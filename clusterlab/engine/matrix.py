@@ -7,9 +7,8 @@ import numpy as np
 from clusterlab.engine import distances
 from clusterlab.engine.formulas import CODES, EUCLIDEAN, in_tiles
 from clusterlab.engine.simd import LANES
+from clusterlab.engine.tuning import MOST_STORED
 from clusterlab.support.checks import read_only
-
-_MOST_STORED = 2**30  # bytes
 
 
 class Layout(NamedTuple):
@@ -42,7 +41,7 @@ class Matrix:
         Rows of X beyond the last weight are not points, and serve only as candidates.
         """
         weights, code = read_only(weights), CODES[metric]
-        if store is not None and len(X) ** 2 * store.itemsize <= _MOST_STORED:
+        if store is not None and len(X) ** 2 * store.itemsize <= MOST_STORED:
             tiles = distances.matrix(metric, distances.in_working_precision(X, store))
             return cls._of_tiles(tiles, weights, code <= EUCLIDEAN)
         X = read_only(X.astype(np.float64, copy=False))
@@ -52,7 +51,7 @@ class Matrix:
     def of_distances(cls, D: np.ndarray, weights: np.ndarray, many_passes: bool = False) -> Self:
         """A given matrix is read in place, unless it is small and a compact copy will pay."""
         n, weights = len(D), read_only(weights)
-        if n < LANES or (many_passes and D.nbytes <= _MOST_STORED / 16):
+        if n < LANES or (many_passes and D.nbytes <= MOST_STORED / 16):
             with np.errstate(over="ignore"):
                 D = short if np.array_equal(short := D.astype(np.float32), D) else D
             return cls._of_tiles(D.take(in_tiles(np.arange(n)), 1).swapaxes(0, 1), weights, False)

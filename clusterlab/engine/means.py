@@ -5,20 +5,20 @@ bounds what even those may have lost. That matters only after a huge value has p
 cluster, which is then added up afresh.
 """
 
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
 from clusterlab.core.weighted import mean
-from clusterlab.engine.compiler import aligned, inlined
-from clusterlab.engine.formulas import prefetch_row
-from clusterlab.engine.handover import Part, parallel
+from clusterlab.engine.compiler import aligned, inlined, kernel
+from clusterlab.engine.formulas import prefetch_row, two_sum
 from clusterlab.engine.simd import (
     ALL_LANES,
     LANES,
     bits_below,
     bits_equal,
     exact_multiply_add,
+    lesser,
     load_eight,
     load_eight_up_to,
     load_up_to,
@@ -27,13 +27,12 @@ from clusterlab.engine.simd import (
     prefetch,
     store,
 )
-from clusterlab.engine.threads import Parts
+from clusterlab.engine.threads import Part, Parts
+from clusterlab.engine.tuning import AHEAD, QUEUE
 from clusterlab.support.checks import read_only
 
 _SUM, _ERROR, _DOUBT = range(3)
 _COUNT, _FLAG = range(2)  # The flag says changed while the kernel runs, and in doubt afterwards.
-# Rows that moved are listed in batches, so that each can be fetched a few places ahead of its turn.
-_BATCH, _AHEAD = 512, 8
 _LIGHTEST = 1e-100  # In a cluster that weighs less, weight times value may underflow.
 
 
@@ -49,8 +48,6 @@ class RunningMeans:
     def __init__(self, X: np.ndarray, weights: np.ndarray) -> None:
         self.X, self.weights, self._width = X, weights, X.shape[1] // 8 * 8 + 8
         self._labels, self._clusters = np.full(len(X), -1, np.int32), self._new_clusters(0)
-        self._parts = Parts(None, len(X) * (3 + self._width / 2))
-        self._queues = self._parts.scratch((_BATCH + 2 * LANES,), np.int32)
 
     def _new_clusters(self, k: int) -> _Clusters:
         sums, means = aligned((k, 3, self._width)), np.full((k, self.X.shape[1]), np.nan)
@@ -62,6 +59,9 @@ class RunningMeans:
             before, self._clusters = self._clusters, self._new_clusters(k)
             for old, new in zip(before, self._clusters, strict=True):
                 new[:have] = old
+            # Threads take whole clusters, so each sum is added in one order however many there are.
+            work = len(X) * (1 + self._width / 4)
+            self._parts = Parts(k, work, lambda: aligned((QUEUE + 2 * LANES + 1,), np.int32), 1)
         sums, tallies, means = self._clusters
         previous, self._labels = self._labels, labels.astype(np.int32, copy=False)
         if self._follow(previous):
@@ -75,31 +75,25 @@ class RunningMeans:
 
     def _follow(self, previous: np.ndarray) -> bool:
         """Account for the rows whose label differs. Returns whether a sum is in doubt."""
-        # Threads take whole clusters, so each sum is added in one order however many there are.
-        state = (previous, self._labels), self._clusters, self._parts.threads, self._queues
-        return self._parts.run(_update, self.X, self.weights, *state) > 0
+        labels = previous, self._labels
+        return self._parts.run(_update, self.X, self.weights, labels, self._clusters) > 0
 
 
 def means(X: np.ndarray, labels: np.ndarray, k: int, weights: np.ndarray) -> np.ndarray:
     return RunningMeans(read_only(X), read_only(weights))(X, labels, k)
 
 
-@parallel
+@kernel
 def _update(
     X: np.ndarray,
     weights: np.ndarray,
     labels: tuple,
     clusters: _Clusters,
-    threads: int,
-    queues: np.ndarray,
+    queue: np.ndarray,
     part: Part,
 ) -> int:
-    """Update a share of the clusters. Returns how many are in doubt."""
-    (before, after), queue, n = labels, queues[part.thread], len(X)
-    start, stop = (
-        part.start * len(clusters.sums) // threads,
-        part.stop * len(clusters.sums) // threads,
-    )
+    """Update a range of the clusters. Returns how many are in doubt."""
+    (before, after), n, (start, stop) = labels, len(X), part
     count = doubts = 0
     for first in range(0, n, LANES):
         moves = _moves(before, after, first, start, stop)
@@ -108,7 +102,7 @@ def _update(
                 bit = lowest_bit(moves | 1 << 63)
                 queue[np.uintp(count)] = (first + (bit & 31)) ^ ((bit >> 5) - 1)
                 count, moves = count + (moves != 0), moves & (moves - 1)
-        if count >= _BATCH or first + LANES >= n:
+        if count >= QUEUE or first + LANES >= n:
             _apply(X, weights, labels, queue[:count], clusters)
             count = 0
     for k in range(start, stop):
@@ -136,7 +130,7 @@ def _apply(
 ) -> None:
     """Add each queued row to its new cluster, and take each ``~row`` from its old one."""
     for place in range(len(queue)):
-        coming = queue[np.uintp(place + _AHEAD if place + _AHEAD < len(queue) else place)]
+        coming = queue[np.uintp(lesser(place + AHEAD, len(queue) - 1))]
         prefetch_row(X, coming ^ coming >> 31)
         prefetch(weights, coming ^ coming >> 31)
         left = queue[place] >> 31  # All ones or all zeros: a branch here would be unpredictable.
@@ -148,18 +142,11 @@ def _apply(
 
 
 @inlined
-def _two_sum(a: Any, b: Any) -> tuple[Any, Any]:
-    total = a + b
-    part = total - a
-    return total, (a - (total - part)) + (b - part)
-
-
-@inlined
 def _add(sums: np.ndarray, row: np.ndarray, weight: float) -> None:
     for j in range(0, len(row) + 1, 8):
         values = load_eight_up_to(row, j, len(row) - j)  # The first 1 after them adds the weight.
         product = values * weight
-        total, lost = _two_sum(load_eight(sums, (_SUM, j)), product)
+        total, lost = two_sum(load_eight(sums, (_SUM, j)), product)
         rest = exact_multiply_add(values, weight, 0.0 - product)
         store(sums, (_SUM, j), total)
         # Sums of float32 or whole numbers are mostly exact, which spares wide rows much memory.
@@ -180,13 +167,13 @@ def _divide(sums: np.ndarray, count: int, mean: np.ndarray) -> bool:
         for j in range(d):
             mean[j] = np.nan
         return True
-    mass, mass_error = _two_sum(sums[_SUM, d], sums[_ERROR, d])
+    mass, mass_error = two_sum(sums[_SUM, d], sums[_ERROR, d])
     trusted = mass >= _LIGHTEST and sums[_DOUBT, d] <= mass
     for j in range(d):
-        total, error = _two_sum(sums[_SUM, j], sums[_ERROR, j])
+        total, error = two_sum(sums[_SUM, j], sums[_ERROR, j])
         # Rounding twice would miss the nearest float, and then an update could raise SSE.
         rough = total / mass
         rest = exact_multiply_add(-rough, mass, total) + error - rough * mass_error
         mean[j] = rough + rest / mass
-        trusted &= sums[_DOUBT, j] <= abs(total)
+        trusted &= sums[_DOUBT, j] <= magnitude(total)
     return trusted

@@ -11,15 +11,14 @@ import numpy as np
 from numba import types
 from numba.extending import overload
 
-from clusterlab.engine.compiler import INLINING, aligned, inlined, kernel
+from clusterlab.engine import tuning
+from clusterlab.engine.compiler import INLINING, aligned, inlined, kernel, own_copy
 from clusterlab.engine.formulas import (
-    fill_tile,
     four_places,
     prefetch_row,
     squared_distance,
     squares_to_tile,
 )
-from clusterlab.engine.handover import Part, parallel
 from clusterlab.engine.simd import (
     LANES,
     add_pair_products,
@@ -31,14 +30,12 @@ from clusterlab.engine.simd import (
     store,
     strip_lanes,
 )
-from clusterlab.engine.threads import Parts
-from clusterlab.support.checks import read_only
+from clusterlab.engine.threads import Part, Parts
 
 # A point more than _RADIUS cells from the origin is pulled in, or it would overflow. That only
 # shortens distances, so lower bounds still hold. Upper bounds hold for norms below CLIPPED.
 _RADIUS, _USED_RADIUS = 32_000.0, 30_000.0
 CLIPPED = 31_000**2 // 2
-_SMALL = 30_000  # Below this n · d · K, laying a grid takes longer than it saves.
 
 
 class Grid(NamedTuple):
@@ -70,9 +67,9 @@ NO_GRID = Grid(np.empty((1, 0)), 1.0, 0.0)
 
 def choose_grid(X: np.ndarray, k: int, centers: np.ndarray | None = None) -> Grid:
     """A grid over the bulk of X, unless a sample shows that it would leave many close calls."""
-    if X.size * k < _SMALL or len(X) < 256:
+    if X.size * k < tuning.WORTH_A_GRID or len(X) < tuning.GRID_SAMPLE:
         return NO_GRID
-    sample = X[:: len(X) // 256 | 1].astype(np.float64)
+    sample = X[:: len(X) // tuning.GRID_SAMPLE | 1].astype(np.float64)
     origin = np.sort(sample[::4], axis=0)[None, len(sample) // 8]
     sample -= origin
     lengths = np.sort(np.sqrt(np.einsum("ij,ij->i", sample, sample)))
@@ -83,7 +80,7 @@ def choose_grid(X: np.ndarray, k: int, centers: np.ndarray | None = None) -> Gri
     # up to one unit. A unit is √2 cells.
     grid = Grid(origin, float(reach / _USED_RADIUS * 2**0.5), (X.shape[1] / 2) ** 0.5 + 1.05)
     rivals = sample[1::2][: max(k, 2)] if centers is None else centers[:128] - origin
-    if len(rivals) < 2 or (lengths > reach).mean() > 0.02 or not reach > 1e-150:
+    if len(rivals) < 2 or (lengths > reach).mean() > tuning.MOST_OFF_GRID or not reach > 1e-150:
         return NO_GRID
     probes = sample[::8]
     # A matrix product would wake BLAS's threads, which then hold the cores for a tenth of a second.
@@ -92,29 +89,33 @@ def choose_grid(X: np.ndarray, k: int, centers: np.ndarray | None = None) -> Gri
     first, second = np.sqrt(np.abs(np.sort(squares, axis=1)[:, :2])).T
     # Exact ties are close calls either way, so judge by the distance as well as by the margin.
     error = 2 * grid.slack * grid.unit
-    return NO_GRID if ((second - first < error) & (second < 100 * error)).mean() > 0.25 else grid
+    close_calls = (second - first < error) & (second < 100 * error)
+    return NO_GRID if close_calls.mean() > tuning.MOST_CLOSE_CALLS else grid
 
 
 def make_tiles(X: np.ndarray, rows: np.ndarray, grid: Grid) -> Tiles:
     """Those (tiles, 32) rows, laid out for screening."""
     d, norms = X.shape[1], np.zeros(rows.shape, np.int32)
-    if grid.slack:
-        coordinates, far = aligned((len(rows), (d + 1) // 2, LANES), np.int32), np.int32(2**31 - 1)
-    else:
-        coordinates, far = aligned((len(rows), d, LANES)), np.float64(1e300)  # type: ignore[assignment]
-    tiles = Tiles(X, rows, coordinates, norms, grid.unit, grid.slack, far)
-    parts = Parts(len(rows), rows.size * (2 * d + 15))
-    if grid.slack:
-        cells = parts.scratch((LANES, d + d % 2), np.int16)
+    if not grid.slack:
+        coordinates = aligned((len(rows), d, LANES))
+        size = 1 + tuning.BLOCK_BYTES // (8 * LANES * d)
+        for at in range(0, len(rows), size):
+            coordinates[at : at + size] = X.take(rows[at : at + size], 0).swapaxes(1, 2)
+        return Tiles(X, rows, coordinates, norms, 1.0, 0.0, np.float64(1e300))
+
+    def scratch() -> tuple[np.ndarray, np.ndarray]:
+        cells = aligned((LANES, d + d % 2), np.int16)
         cells.fill(0)
-        parts.run(_quantize_tiles, tiles, grid.origin, cells, cells.view(np.int32))
-    else:
-        parts.run(_copy_tiles, X, rows, coordinates)
+        return cells, cells.view(np.int32)
+
+    coordinates = aligned((len(rows), (d + 1) // 2, LANES), np.int32)
+    tiles = Tiles(X, rows, coordinates, norms, grid.unit, grid.slack, np.int32(2**31 - 1))
+    Parts(len(rows), rows.size * (2 * d + 15), scratch).run(_quantize_tiles, tiles, grid.origin)
     return tiles
 
 
 def make_centers(centers: np.ndarray, grid: Grid) -> Centers:
-    (k, d), centers = centers.shape, read_only(centers)
+    (k, d), centers = centers.shape, own_copy(centers)
     norms = np.zeros(k, np.int32)
     if not grid.slack:
         return Centers(centers, centers, norms)
@@ -123,21 +124,12 @@ def make_centers(centers: np.ndarray, grid: Grid) -> Centers:
     return Centers(centers, cells.view(np.int32), norms)
 
 
-@parallel
-def _copy_tiles(X: np.ndarray, rows: np.ndarray, tiles: np.ndarray, part: Part) -> None:
-    for t in range(part.start, part.stop):
-        fill_tile(tiles[t], X, rows[t])
-
-
-@parallel
-def _quantize_tiles(
-    tiles: Tiles, origin: np.ndarray, all_cells: np.ndarray, all_pairs: np.ndarray, part: Part
-) -> None:
-    X, rows, scale, (start, stop, thread) = tiles.X, tiles.rows, 2**0.5 / tiles.unit, part
-    cells, pairs = all_cells[thread], all_pairs[thread]
-    for t in range(start, stop):
+@kernel
+def _quantize_tiles(tiles: Tiles, origin: np.ndarray, scratch: tuple, part: Part) -> None:
+    X, rows, scale, (cells, pairs) = tiles.X, tiles.rows, 2**0.5 / tiles.unit, scratch
+    for t in range(*part):
         for lane in range(LANES):
-            prefetch_row(X, rows[t + 1 if t + 1 < stop else t, lane])
+            prefetch_row(X, rows[lesser(t + 1, len(rows) - 1), lane])
             tiles.norms[t, lane] = _quantize(X, np.intp(rows[t, lane]), origin, scale, cells[lane])
         tile = tiles.coordinates[t]
         for j in range(pairs.shape[1]):
@@ -165,7 +157,7 @@ def _quantize(X: np.ndarray, i: int, origin: np.ndarray, scale: float, cells: np
             break
         length = root(squared_distance(X, i, origin, np.intp(0)))
         scale = scale / magnitude(scale) * lesser(magnitude(scale), _RADIUS / length)
-    return int(square >> 1)
+    return square >> 1  # type: ignore[return-value]
 
 
 def screen(tiles: Tiles, t: int, centers: Centers, which: np.ndarray, out: np.ndarray) -> None:
@@ -185,7 +177,7 @@ def _screen_on_grid(tiles: Any, t: Any, centers: Any, which: Any, out: Any) -> N
     """|x|² / 2 + |c|² / 2 − x · c, for four centres at a time."""
     tile, (_, pairs, norms) = tiles.coordinates[t], centers
     for first in range(0, len(which), 4):
-        p, q, r, s = four_places(first, len(which))
+        p, q, r, s = four_places(first, len(which) - 1)
         P, Q, R, S = np.uintp(which[p]), np.uintp(which[q]), np.uintp(which[r]), np.uintp(which[s])
         for lane in range(0, LANES, strip_lanes(tile)):
             norm = load_strip(tiles.norms, (t, lane))

@@ -5,20 +5,19 @@ from typing import NamedTuple
 import numpy as np
 
 from clusterlab.core import weighted
+from clusterlab.engine.compiler import aligned, kernel
 from clusterlab.engine.formulas import squared_distance
-from clusterlab.engine.handover import Part, parallel
 from clusterlab.engine.pruning import TiledPoints
 from clusterlab.engine.screening import CLIPPED, Centers, Tiles, make_centers, screen
 from clusterlab.engine.simd import LANES, bits_below, greater, lesser, load, lowest_bit, root
-from clusterlab.engine.threads import Parts
-
-_BLOCK = 32  # Gains are summed over this many tiles at a time, so that threads do not change them.
+from clusterlab.engine.threads import Part, Parts
+from clusterlab.engine.tuning import DRAW_BLOCK, GAIN_TILES
 
 
 def draw(odds: np.ndarray, size: int, rng: np.random.Generator) -> np.ndarray:
     """Draw a block and then a row in it, which spares a running total of every row."""
-    n, block = len(odds), 64
-    if n <= 4096:
+    n, block = len(odds), DRAW_BLOCK
+    if n <= block**2:
         return weighted.draw(odds, size, rng)
     totals = np.add.reduceat(odds, np.arange(0, n, block))
     rows = block * weighted.draw(totals, size, rng)[:, None] + np.arange(block)
@@ -41,36 +40,34 @@ class BestCandidate:
         self.tiles, self.grid = points.in_order, points.grid
         self._limits = np.full(self.tiles.rows.shape, self.tiles.far)
         self._limits.reshape(-1)[len(points.X) :] = -self.tiles.far
-        (n, d), count = points.X.shape, len(self.tiles.rows)
-        self._blocks = -(-count // _BLOCK)
-        self._pricing, self._adding = Parts(self._blocks, n * (6 + d)), Parts(count, n * (6 + d))
+        self._work = len(points.X) * (6 + points.X.shape[1])
 
     def __call__(
         self, X: np.ndarray, candidates: np.ndarray, costs: np.ndarray, weights: np.ndarray
     ) -> tuple[int, np.ndarray]:
         tiles, count = self.tiles, len(candidates)
-        centers, which = make_centers(X[candidates].astype(float), self.grid), np.arange(count)
+        centers, which = make_centers(X[candidates], self.grid), np.arange(count)
         state = _State(costs, weights, self._limits, np.empty((len(tiles.rows), count), np.int64))
-        gains = np.zeros((self._blocks, count))
-        squares = self._pricing.scratch((count, LANES), self._limits.dtype)
-        self._pricing.run(_add_gains, tiles, centers, which, state, squares, gains)
+        gains, kind = np.zeros((-(-len(tiles.rows) // GAIN_TILES), count)), self._limits.dtype
+        parts = Parts(len(gains), self._work, lambda: aligned((count, LANES), kind))
+        parts.run(_add_gains, tiles, centers, which, state, gains)
         best = int(gains.sum(axis=0).argmax())
-        self._adding.run(_add_center, tiles, centers.exact, best, state)
+        Parts(len(tiles.rows), self._work / 4).run(_add_center, tiles, centers.exact, best, state)
         return candidates[best], costs
 
 
-@parallel
+@kernel
 def _add_gains(
     tiles: Tiles,
     centers: Centers,
     which: np.ndarray,
     state: _State,
-    scratch: np.ndarray,
     gains: np.ndarray,
+    squares: np.ndarray,
     part: Part,
 ) -> None:
-    (costs, weights, limits, wins), squares = state, scratch[part.thread]
-    for t in range(part.start * _BLOCK, min(part.stop * _BLOCK, len(wins))):
+    costs, weights, limits, wins = state
+    for t in range(part[0] * GAIN_TILES, lesser(part[1] * GAIN_TILES, len(wins))):
         screen(tiles, t, centers, which, squares)
         for k in range(len(which)):
             maybe = wins[t, k] = bits_below(load(squares, k), load(limits, t))
@@ -79,17 +76,17 @@ def _add_gains(
                 lane, maybe = np.uintp(lowest_bit(maybe)), maybe & (maybe - 1)
                 i = np.uintp(t * LANES) + lane
                 # Screening is close enough for ranking, except where it pulled a point in.
-                square = squares[k, lane] * tiles.unit**2
+                square = squares[k, lane] * (tiles.unit * tiles.unit)
                 if tiles.norms[t, lane] >= CLIPPED or centers.norms[k] >= CLIPPED:
                     square = squared_distance(tiles.X, np.intp(i), centers.exact, k)
                 total += greater(costs[i] - weights[i] * square, 0.0)
-            gains[t // _BLOCK, k] += total
+            gains[t // GAIN_TILES, k] += total
 
 
-@parallel
+@kernel
 def _add_center(tiles: Tiles, centers: np.ndarray, k: int, state: _State, part: Part) -> None:
     costs, weights, limits, wins = state
-    for t in range(part.start, part.stop):
+    for t in range(*part):
         maybe = wins[t, k]
         while maybe:
             lane, maybe = lowest_bit(maybe), maybe & (maybe - 1)

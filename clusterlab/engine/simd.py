@@ -7,11 +7,13 @@ gets exactly the bits that scalar code would.
 
 import operator
 from collections.abc import Callable
+from functools import partial
 from typing import Any
 
 from llvmlite import ir
 from numba import extending, types
 from numba.core import cgutils
+from numba.core.registry import cpu_target
 from numba.extending import lower_builtin, models, register_model, type_callable
 
 LANES = 32
@@ -51,7 +53,8 @@ def _convert(context: Any, builder: Any, value: Any, kind: Any, wanted: Any) -> 
 
 
 def _common(*operands: Any) -> Any:
-    return next((kind for kind in operands if isinstance(kind, Vector)), types.float64)
+    scalar = types.intp if all(isinstance(k, types.Integer) for k in operands) else types.float64
+    return next((kind for kind in operands if isinstance(kind, Vector)), scalar)
 
 
 def _lowering(build: Callable[..., Any]) -> Callable[..., Any]:
@@ -89,12 +92,22 @@ def _call(builder: Any, name: str, result: Any, *values: Any) -> Any:
     return builder.call(cgutils.get_or_insert_function(builder.module, signature, name), values)
 
 
-def _float_function(name: str) -> Callable[..., Any]:
-    def build(builder: Any, a: Any, *more: Any) -> Any:
-        shape = f"v{a.type.count}" if isinstance(a.type, ir.VectorType) else ""
-        return _call(builder, f"llvm.{name}.{shape}{_element(a).intrinsic_name}", a.type, a, *more)
+def _llvm(name: str, builder: Any, a: Any, *more: Any) -> Any:
+    shape = f"v{a.type.count}" if isinstance(a.type, ir.VectorType) else ""
+    return _call(builder, f"llvm.{name}.{shape}{_element(a).intrinsic_name}", a.type, a, *more)
 
-    return _lowering(build)
+
+def _lanewise(build: Callable[..., Any], *kinds: Any) -> Any:
+    return _common(*kinds)(*kinds), _lowering(build)
+
+
+magnitude = intrinsic(lambda _, a: _lanewise(partial(_llvm, "fabs"), a))
+root = intrinsic(lambda _, a: _lanewise(partial(_llvm, "sqrt"), a))
+lesser = intrinsic(lambda _, a, b: _lanewise(_lesser, a, b))
+greater = intrinsic(lambda _, a, b: _lanewise(_greater, a, b))
+# a * b + c: in one instruction if the processor has it, or rounded only once on any processor.
+multiply_add = intrinsic(lambda _, a, b, c: _lanewise(partial(_llvm, "fmuladd"), a, b, c))
+exact_multiply_add = intrinsic(lambda _, a, b, c: _lanewise(partial(_llvm, "fma"), a, b, c))
 
 
 def _define(symbol: Any, name: str) -> None:
@@ -139,100 +152,47 @@ def filled(_: Any, like: Any, number: Any) -> Any:
     return like(like, number), _lowering(lambda builder, _, number: number)
 
 
-@intrinsic
-def magnitude(_: Any, a: Any) -> Any:
-    return _common(a)(a), _float_function("fabs")
-
-
-@intrinsic
-def root(_: Any, a: Any) -> Any:
-    return _common(a)(a), _float_function("sqrt")
-
-
-@intrinsic
-def multiply_add(_: Any, a: Any, b: Any, c: Any) -> Any:
-    """``a * b + c``, in one instruction if the processor has it."""
-    return _common(a, b, c)(a, b, c), _float_function("fmuladd")
-
-
-@intrinsic
-def exact_multiply_add(_: Any, a: Any, b: Any, c: Any) -> Any:
-    """``a * b + c``, rounded only once on any processor."""
-    return _common(a, b, c)(a, b, c), _float_function("fma")
-
-
-@intrinsic
-def lesser(_: Any, a: Any, b: Any) -> Any:
-    return _common(a, b)(a, b), _lowering(_lesser)
-
-
-@intrinsic
-def greater(_: Any, a: Any, b: Any) -> Any:
-    return _common(a, b)(a, b), _lowering(_greater)
-
-
-def _reduction(vector: Vector, combine: Callable[..., Any]) -> Any:
+def _reduction(combine: Callable[..., Any]) -> Any:
     def build(builder: Any, a: Any) -> Any:
         while (half := a.type.count // 2) > 0:
             a = combine(builder, *(_pick(builder, a, range(at, at + half)) for at in (0, half)))
         return builder.extract_element(a, _INT(0))
 
-    return vector.dtype(vector), _lowering(build)
+    return intrinsic(lambda _, a: (a.dtype(a), _lowering(build)))
 
 
-@intrinsic
-def least(_: Any, a: Any) -> Any:
-    return _reduction(a, _lesser)
+least, most, total_of = map(_reduction, (_lesser, _greater, ir.IRBuilder.fadd))
 
 
-@intrinsic
-def most(_: Any, a: Any) -> Any:
-    return _reduction(a, _greater)
+def _selection(sign: str) -> Any:
+    """``then if a <sign> b else otherwise``, lane by lane."""
 
-
-@intrinsic
-def total_of(_: Any, a: Any) -> Any:
-    return _reduction(a, lambda builder, a, b: builder.fadd(a, b))
-
-
-def _selection(sign: str, *kinds: Any) -> Any:
     def lower(context: Any, builder: Any, signature: Any, values: Any) -> Any:
-        wanted = [_common(*kinds[:2])] * 2 + [signature.return_type] * 2
-        triples = zip(values, kinds, wanted, strict=True)
+        wanted = [_common(*signature.args[:2])] * 2 + [signature.return_type] * 2
+        triples = zip(values, signature.args, wanted, strict=True)
         a, b, then, otherwise = (_convert(context, builder, *triple) for triple in triples)
         return builder.select(_compare(builder, sign, a, b), then, otherwise)
 
-    return _common(*kinds[2:])(*kinds), lower
+    return intrinsic(lambda _, a, b, then, other: (_common(then, other)(a, b, then, other), lower))
 
 
-@intrinsic
-def if_below(_: Any, a: Any, b: Any, then: Any, otherwise: Any) -> Any:
-    """``then if a < b else otherwise``, lane by lane."""
-    return _selection("<", a, b, then, otherwise)
+def _bits(sign: str) -> Any:
+    """An integer whose bit i says whether ``a <sign> b`` in lane i."""
 
-
-@intrinsic
-def if_equal(_: Any, a: Any, b: Any, then: Any, otherwise: Any) -> Any:
-    return _selection("==", a, b, then, otherwise)
-
-
-def _bits(sign: str, *kinds: Any) -> Any:
     def build(builder: Any, a: Any, b: Any) -> Any:
         bits = builder.bitcast(_compare(builder, sign, a, b), ir.IntType(a.type.count))
         return builder.zext(bits, ir.IntType(64))
 
-    return types.int64(*kinds), _lowering(build)
+    return intrinsic(lambda _, a, b: (types.int64(a, b), _lowering(build)))
+
+
+if_below, if_equal = _selection("<"), _selection("==")
+bits_below, bits_equal = _bits("<"), _bits("==")
 
 
 @intrinsic
-def bits_below(_: Any, a: Any, b: Any) -> Any:
-    """An integer whose bit i says whether ``a < b`` in lane i."""
-    return _bits("<", a, b)
-
-
-@intrinsic
-def bits_equal(_: Any, a: Any, b: Any) -> Any:
-    return _bits("==", a, b)
+def in_lane(_: Any, a: Any, lane: Any) -> Any:
+    return a.dtype(a, types.intp), lambda _, ll, __, values: ll.extract_element(*values)
 
 
 @intrinsic
@@ -316,8 +276,6 @@ def load_eight_up_to(_: Any, array: Any, index: Any, count: Any) -> Any:
 
 
 def _strip(array: Any) -> Vector:
-    from numba.core.registry import cpu_target
-
     features = cpu_target.target_context.codegen().magic_tuple()[2]
     return Vector(array.dtype, (1024 if "+avx512bw" in features else 512) // array.dtype.bitwidth)
 

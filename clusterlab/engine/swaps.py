@@ -8,7 +8,6 @@ import numpy as np
 from clusterlab.core.weighted import ROUNDING
 from clusterlab.engine.compiler import aligned, inlined, kernel
 from clusterlab.engine.formulas import distance, fill_tile, in_tiles, point_to_tile
-from clusterlab.engine.handover import Part, fetch_and_add, parallel
 from clusterlab.engine.matrix import Layout, Matrix
 from clusterlab.engine.simd import (
     LANES,
@@ -25,9 +24,10 @@ from clusterlab.engine.simd import (
     prefetch,
     store,
 )
-from clusterlab.engine.threads import Parts
+from clusterlab.engine.threads import Part, Parts, thread_count
+from clusterlab.engine.tuning import LONGEST_CALL, LULL
+from clusterlab.support.progress import heartbeat
 
-_LONGEST_SCAN = 10**9  # rough cycles. Python sees Ctrl-C only between scans.
 _SHORTER = 1 - 1e-4  # Rounded distances obey the triangle inequality only this nearly.
 
 
@@ -46,7 +46,7 @@ class Nearest(NamedTuple):
 
 
 class Swaps:
-    """The primitives of one run. They take any medoids, and are fastest when few have changed."""
+    """One run. It takes any medoids, and is fastest when few have changed."""
 
     def __init__(self, D: Matrix, k: int) -> None:
         self.D, n = D, len(D)
@@ -62,10 +62,6 @@ class Swaps:
             removal=np.empty(k),
         )
         self.cost, self.passes, self.converged = np.inf, 0, False
-        self._scanning, data = Parts(None, D.tile_work * len(D.tiles) / 4), D.layout.data
-        self._reassigning = Parts(n, D.tile_work * min(k, 6) / 2)
-        self._tile = self._scanning.scratch((data.shape[1] if data.ndim == 2 else 0, LANES))
-        self._prices = self._scanning.scratch((k, LANES))
 
     def copy(self) -> Self:
         twin = copy(self)
@@ -77,17 +73,16 @@ class Swaps:
         layout, nearest = self.D.layout, self.nearest
         if len(changed := (medoids != nearest.medoids).nonzero()[0]):
             nearest.medoids[:] = medoids
-            self._reassigning.run(_reassign, layout, nearest, changed)
+            work = self.D.tile_work * min(len(medoids), 3 * len(changed)) / 4
+            Parts(len(self.D), work).run(_reassign, layout, nearest, changed)
             self.cost = _regroup(layout.weights, nearest)
 
     def swap_costs(self, D: Matrix, medoids: np.ndarray, candidates: np.ndarray) -> np.ndarray:
         """Where the matrix is stored, the candidates must be whole tiles of it."""
         self.follow(medoids)
         tiles = in_tiles(candidates)
-        parts = Parts(len(tiles), len(tiles) * D.tile_work)
         table = aligned((len(tiles), len(medoids), LANES))
-        scratch = parts.scratch(self._tile.shape[1:])
-        parts.run(_fill_prices, D.layout, self.nearest, tiles, scratch, table)
+        self._price(tiles, table)
         return table.swapaxes(0, 1).reshape(len(medoids), -1)[:, : len(candidates)]
 
     def descend(
@@ -97,29 +92,38 @@ class Swaps:
 
         It ends early at the ``known_cost`` of an optimum that was met before.
         """
-        medoids, position, last_swap = np.array(medoids), 0, 0
         self.follow(medoids)
-        end = min(1, max_passes) * len(tiles)
-        while position < end and self.cost != known_cost:
-            position, swap = self._next_swap(tiles, position, end)
-            if swap:
-                cluster, candidate, _ = swap
-                medoids[cluster], last_swap = candidate, position
-                end = min(last_swap + len(tiles), max_passes * len(tiles))
-                self.follow(medoids)
+        layout, nearest, work = self.D.layout, self.nearest, self.D.tile_work
+        position, last_swap, limit = 0, 0, max_passes * len(tiles)
+        # While swaps come often, one thread makes them. After a lull, all look for the next one.
+        lull = min(len(tiles), 1 + LULL // work)
+        while position < (end := min(last_swap + len(tiles), limit)) and self.cost != known_cost:
+            if (quiet := position - last_swap) >= lull:
+                stop = min(end, position + max(quiet // 2, thread_count(), lull))
+                helps = self._price(tiles[np.arange(position, stop) % len(tiles)], None)
+                position = position + int(helps.argmax()) if helps.any() else stop
+                if position == stop:
+                    continue
+            stop = min(limit, position + 1 + LONGEST_CALL // work)
+            turn = position, last_swap, stop, lull, self.cost, known_cost
+            scratch = *self._scratch(), np.empty(1, np.intp)
+            position, last_swap, self.cost = _make_swaps(layout, nearest, tiles, turn, scratch)
+            heartbeat()
         self.converged = position == last_swap + len(tiles)
         self.passes = max(self.passes, -(-position // len(tiles)))
         return self
 
-    def _next_swap(self, tiles: np.ndarray, start: int, stop: int) -> tuple[int, Any]:
-        """Look ahead on all threads, but answer as one thread would: with the first swap."""
-        stop = min(stop, start + self._scanning.threads + _LONGEST_SCAN // self.D.tile_work)
-        turn, found = np.array([start, stop]), np.zeros((self._scanning.threads, 4))
-        state = self.D.layout, self.nearest, tiles, self._tile, self._prices
-        if not self._scanning.run(_scan, *state, turn, found):
-            return stop, None
-        position, cluster, row, S = min(swap for swap in found.tolist() if swap[3] < 0)
-        return int(position) + 1, (int(cluster), int(row), S)
+    def _price(self, tiles: np.ndarray, table: np.ndarray | None) -> np.ndarray:
+        """Whether each tile has an S < 0. Every S goes in the table, if there is one."""
+        parts = Parts(len(tiles), len(tiles) * self.D.tile_work, self._scratch)
+        helps = np.empty(len(tiles), bool)
+        parts.run(_price_tiles, (self.D.layout, self.nearest, tiles), table, helps)
+        return helps
+
+    def _scratch(self) -> tuple[np.ndarray, np.ndarray]:
+        """Room for 32 candidates: for their coordinates, if those are needed, and their prices."""
+        d = self.D.layout.data.shape[1] if self.D.metric else 0
+        return aligned((d, LANES)), aligned((len(self.nearest.medoids), LANES))
 
 
 @inlined
@@ -141,14 +145,14 @@ def _open_tile(data: np.ndarray, layout: Layout, candidates: np.ndarray, tile: n
     if data.ndim == 1:
         return layout.columns[candidates[0]]
     fill_tile(tile, data, candidates)
-    return int(np.intp(0))
+    return 0
 
 
-@parallel
+@kernel
 def _reassign(layout: Layout, nearest: Nearest, changed: np.ndarray, part: Part) -> None:
     """Find each point's two nearest medoids, after those numbered ``changed`` were replaced."""
     medoids, labels, runners_up, first, second, _, _, _, _ = nearest
-    for i in range(np.uintp(part.start), np.uintp(part.stop)):
+    for i in range(np.uintp(part[0]), np.uintp(part[1])):
         label, runner_up, best, next_best = labels[i], runners_up[i], first[i], second[i]
         afresh = False
         for k in changed:
@@ -187,66 +191,52 @@ def _regroup(weights: np.ndarray, nearest: Nearest) -> float:
     return cost
 
 
-@parallel
-def _scan(
-    layout: Layout,
-    nearest: Nearest,
-    tiles: np.ndarray,
-    tile_of: np.ndarray,
-    prices_of: np.ndarray,
-    turn: np.ndarray,
-    found: np.ndarray,
-    part: Part,
-) -> int:
-    """Price the tiles from ``turn[0]`` to ``turn[1]``, as far as the first that has an S < 0.
-
-    Threads take them in order. One that finds a swap writes its position, cluster, row and S to
-    ``found``, and returns 1.
-    """
-    tile, prices = tile_of[part.thread], prices_of[part.thread][: len(nearest.medoids)]
-    while True:
-        position = fetch_and_add(turn, 0, 1)
-        if position >= turn[1]:
-            return 0
-        candidates = tiles[position % len(tiles)]
-        _price_tile(layout, nearest, candidates, tile, prices)
-        best, cluster = 0.0, 0
-        for k in range(len(prices)):  # Near ties go to the first, whatever the rounding.
-            if bits_below(load(prices, k), best * (1 + 1e-9)):
-                best, cluster = least(load(prices, k)), k
-        if best < 0:
-            fetch_and_add(turn, 0, turn[1])  # No later tile is needed.
-            lane = lowest_bit(bits_below(load(prices, cluster), best * (1 - 1e-9)))
-            swap = found[part.thread]
-            swap[0], swap[1], swap[2], swap[3] = position, cluster, candidates[lane], best
-            return 1
+@kernel
+def _make_swaps(
+    layout: Layout, nearest: Nearest, tiles: np.ndarray, turn: tuple, scratch: tuple
+) -> tuple[int, int, float]:
+    """Go on from a position until a lull. Returns the position, that of the last swap, and cost."""
+    (position, last_swap, stop, lull, cost, known_cost), (tile, prices, changed) = turn, scratch
+    while position < stop and cost != known_cost:
+        candidates, position = tiles[position % len(tiles)], position + 1
+        if _price_tile(layout, nearest, candidates, tile, prices):
+            best = 0.0
+            for k in range(len(prices)):  # Near ties go to the first, whatever the rounding.
+                if bits_below(load(prices, k), best * (1 + 1e-9)):
+                    best, changed[0] = least(load(prices, k)), k
+            lane = lowest_bit(bits_below(load(prices, changed[0]), best * (1 - 1e-9)))
+            nearest.medoids[changed[0]], last_swap = candidates[lane], position
+            _reassign(layout, nearest, changed, (np.intp(0), len(nearest.labels)))
+            cost = _regroup(layout.weights, nearest)
+        elif position >= last_swap + lull:
+            break
+    return position, last_swap, cost
 
 
-@parallel
-def _fill_prices(
-    layout: Layout,
-    nearest: Nearest,
-    tiles: np.ndarray,
-    tile_of: np.ndarray,
-    table: np.ndarray,
-    part: Part,
+@kernel
+def _price_tiles(
+    given: tuple, table: np.ndarray | None, helps: np.ndarray, scratch: tuple, part: Part
 ) -> None:
-    for t in range(part.start, part.stop):
-        _price_tile(layout, nearest, tiles[t], tile_of[part.thread], table[t])
+    layout, nearest, tiles = given
+    for t in range(*part):
+        prices = scratch[1] if table is None else table[t]
+        helps[t] = _price_tile(layout, nearest, tiles[t], scratch[0], prices)
 
 
 @inlined
 def _price_tile(
     layout: Layout, nearest: Nearest, candidates: np.ndarray, tile: np.ndarray, prices: np.ndarray
-) -> None:
-    """Set ``prices[k]`` to each candidate's S against medoid k."""
-    column, gain = _open_tile(layout.data, layout, candidates, tile), doubles(0.0)
+) -> int:
+    """Set ``prices[k]`` to each candidate's S against medoid k. Returns whether any is below 0."""
+    column, gain, helps = _open_tile(layout.data, layout, candidates, tile), doubles(0.0), 0
     for k in range(len(prices)):
         gain, loss = _price_cluster(layout, nearest, k, column, tile, gain)
         store(prices, k, loss)
     for k in range(len(prices)):
         S = load(prices, k) - gain
         store(prices, k, if_below(magnitude(S), gain * ROUNDING, 0.0, S))
+        helps |= bits_below(load(prices, k), 0.0)
+    return helps
 
 
 @inlined
@@ -269,7 +259,7 @@ def _price_cluster(
         if closest >= first + second:
             out_of_reach += weight * (second - first)
             continue
-        _look_ahead(data, layout, members[min(int(np.intp(member)) + 12, len(members) - 1)], column)
+        _look_ahead(data, layout, members[lesser(member + 12, len(members) - 1)], column)
         new = _to_tile(data, layout, np.intp(i), column, tile)
         kept = lesser(new, first)
         gain = multiply_add(first - kept, weight, gain)

@@ -1,36 +1,30 @@
-"""Run a kernel over parts of a range on several threads."""
+"""Run a kernel over the parts of a range, on the standard library's threads."""
 
 import math
 import os
+from collections import deque
 from collections.abc import Callable
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import suppress
-from functools import cache, partial
+from functools import cache
 from typing import Any
 
 import joblib
 import numba
-import numpy as np
 from threadpoolctl import ThreadpoolController
 
-from clusterlab.engine import handover
-from clusterlab.engine.compiler import aligned
+from clusterlab.engine import tuning
 from clusterlab.support.progress import heartbeat
 
-# Work is counted in rough processor cycles.
-WORTH_A_THREAD = 60_000  # About the time that Python takes to call one.
-_LONGEST_CALL = 200_000_000  # for each thread. Python sees Ctrl-C only between calls.
-_NOTICEABLE = 500_000  # Less work than this is not worth a look at the progress bar's clock.
-_PARTS_A_THREAD = 8  # Some parts take far longer than others.
-# Bytes between two threads' scratch. A processor prefetches past what its own thread uses, and
-# would keep taking those cache lines from the other thread.
-_GAP = 8192
+Part = tuple[int, int]  # start and stop
 
 
 @cache
 def _machine() -> tuple[int, list[Any]]:
     """The cores that affinity and a container's quota allow, and the BLAS and OpenMP pools."""
-    return joblib.cpu_count(), ThreadpoolController().lib_controllers
+    # A library that was built without threads reports one, which is no limit that anybody set.
+    pools, serial = ThreadpoolController().lib_controllers, ("disabled", "sequential")
+    return joblib.cpu_count(), [p for p in pools if getattr(p, "threading_layer", "") not in serial]
 
 
 def thread_count() -> int:
@@ -46,66 +40,67 @@ def thread_count() -> int:
     return max(1, min(filter(None, limits)))
 
 
-class _Worker:
-    """A thread that waits in compiled code for a moment after each job, and then sleeps."""
-
-    def __init__(self, number: int) -> None:
-        self.is_awake = np.zeros(1, bool)
-        self._work = partial(handover.work, _board, self.is_awake, number)
-        self._thread, self._waking = ThreadPoolExecutor(1, "clusterlab"), Future[None]()
-        self._work(0)  # Compile here, so that no fork finds the compiler busy.
-
-    def wake(self) -> None:
-        if not self.is_awake[0]:
-            self._waking.cancel()
-            self._waking = self._thread.submit(self._work, handover.PATIENCE)
+@cache
+def _pool() -> ThreadPoolExecutor:
+    return ThreadPoolExecutor(os.cpu_count(), "clusterlab")
 
 
-_board, _workers = handover.new_board(), dict[int, _Worker]()
+if hasattr(os, "register_at_fork"):  # A forked child inherits the pool without its threads.
+    os.register_at_fork(after_in_child=_pool.cache_clear)
 
 
-def _start_afresh() -> None:
-    _board[:] = handover.new_board()
-    _workers.clear()
-
-
-if hasattr(os, "register_at_fork"):  # A forked child inherits a job and workers without threads.
-    os.register_at_fork(after_in_child=_start_afresh)
+def _submit(*call: Any) -> Future[int] | None:
+    """None while Python is shutting down, when the pool takes no more work."""
+    try:
+        return _pool().submit(*call)
+    except RuntimeError as error:
+        if "shutdown" not in str(error):
+            raise
+        return None
 
 
 class Parts:
     """``range(n)``, shared among as many threads as the whole ``work`` is worth.
 
-    Without ``n``, there is one part for each thread. Where parts are cut, and which thread takes
+    ``scratch()`` makes the working space of one thread. Where parts are cut, and which thread takes
     which, varies. No result may depend on it.
     """
 
-    def __init__(self, n: int | None, work: float) -> None:
-        self.threads, self._is_long = 1, work > _NOTICEABLE
-        if work < 2 * WORTH_A_THREAD:
-            self._plans = [(0, 1 if n is None else n, 1, 1)]
-            return
-        self.threads = threads = min(thread_count(), int(work // WORTH_A_THREAD), n or 2**15)
-        n = threads if n is None else n
-        a_call = max(threads, math.ceil(n / math.ceil(work / threads / _LONGEST_CALL)))
-        a_part = math.ceil(a_call / threads / _PARTS_A_THREAD)
-        self._plans = [(at, min(at + a_call, n), a_part, threads) for at in range(0, n, a_call)]
+    def __init__(
+        self,
+        n: int,
+        work: float,
+        scratch: Callable[[], Any] | None = None,
+        parts_a_thread: int = tuning.PARTS_A_THREAD,
+    ) -> None:
+        worth = min(n, int(work // tuning.WORTH_A_THREAD))
+        self.threads = min(thread_count(), worth) if worth > 1 else 1
+        count = min(worth, self.threads * parts_a_thread) if self.threads > 1 else 1
+        count = min(n, max(count, math.ceil(work / tuning.LONGEST_CALL)))
+        self._ranges = [(n * i // count, n * (i + 1) // count) for i in range(count)]
+        self._scratch = [(scratch(),) if scratch else () for _ in range(self.threads)]
 
-    def scratch(self, shape: tuple[int, ...], dtype: Any = np.float64) -> np.ndarray:
-        """An array for each thread, with more rows than were asked for."""
-        rows, *row = shape
-        rows += _GAP // (math.prod(row) * np.dtype(dtype).itemsize)
-        return (aligned if row else np.empty)((self.threads, rows, *row), dtype)
+    def run(self, kernel: Callable[..., int | None], *args: Any) -> int:
+        """Call ``kernel(*args, [scratch,] part)`` on every part, and add up its counts."""
+        if len(self._ranges) == 1:
+            return kernel(*args, *self._scratch[0], self._ranges[0]) or 0
+        pending = deque(self._ranges)
 
-    def run(self, kernel: Callable[..., int], *args: Any) -> int:
-        """Call a ``parallel`` kernel on every part, and add up the counts that it returns."""
-        total = 0
-        for plan in self._plans:
-            for number in range(1, self.threads):
-                (_workers.get(number) or _workers.setdefault(number, _Worker(number))).wake()
-            total += kernel(_board, plan, *args)
-            if self._is_long:
+        def work(take: Callable[[], Part], scratch: tuple) -> int:
+            total = 0
+            while True:
+                try:
+                    part = take()
+                except IndexError:
+                    return total
+                total += kernel(*args, *scratch, part) or 0
                 heartbeat()
-        if total < 0:
-            raise RuntimeError("A kernel failed. This is a fault in clusterlab.")
-        return total
+
+        # The caller starts at once, and needs no help to finish. It works from the front and the
+        # pool from the back, so each sees much the same rows every time, still in its cache.
+        try:
+            helpers = [_submit(work, pending.pop, scratch) for scratch in self._scratch[1:]]
+            total = work(pending.popleft, self._scratch[0])
+        finally:
+            pending.clear()
+        return total + sum(each.result() for each in helpers if each and not each.cancel())

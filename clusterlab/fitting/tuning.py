@@ -7,6 +7,7 @@ rough processor cycles.
 RESTARTS = 10  # for n_init="auto", where no search is made or Q chooses
 Q_SAMPLE = 10_000  # rows on which restarts are compared by Q over pairs
 DENSE_CELLS = 2**16  # A sparse matrix this small is faster as an array.
+PLAIN_SEEDING_CELLS = 1000  # So few are seeded as fast by NumPy, with nothing to compile.
 THOROUGH = 20  # separate searches (K-means), or times as many trials (K-medoids)
 
 # Samples.
@@ -81,7 +82,7 @@ def most_added(k: int) -> int:
 
 # K-medoids.
 EXACT_ROWS = 500  # the most for search="exact"
-FEW_ROWS = 1000  # Their matrix stays in the cache, and they get the most trials.
+FEW_ROWS, STORED_ROWS = 1000, 1500  # So few get the most trials; their matrix stays in the cache.
 BRIEF_TRIALS, BRIEF_TRIALS_WITH_MATRIX = 20, 8  # about as long as the rest of the fit
 MOST_WORK, LEAST_TRIALS = 4e9, 4  # About a second for one pass of every trial, but never fewer.
 SHORTLIST = 32  # candidates of one kind for each medoid, priced against every row after a sample
@@ -90,7 +91,9 @@ WORTH_A_PASS = 5e-4  # Another pass over every row follows a gain of this share 
 
 def medoid_trials(n: int, k: int) -> int:
     """Up to ``FEW_ROWS``, enough to reach nearly all the p-median benchmark's proven optima."""
-    return 40 + 3 * min(k, 100) if n <= FEW_ROWS else 20 + 2 * min(k, 100)
+    if n <= FEW_ROWS:
+        return 40 + 3 * min(k, 100)
+    return 20 + min(2 * k, 200, 8 * n // k)  # With a few rows to a medoid, optima differ little.
 
 
 def most_moved(k: int) -> int:

@@ -35,6 +35,7 @@ _SCIPY = (
     *("mahalanobis", "seuclidean", *_BOOLEAN),
 )
 _ALIASES = {"cityblock": "manhattan", "l1": "manhattan", "l2": "euclidean"}
+_NOTHING_SHARED = "share no column with values, so nan_euclidean is undefined. Drop or fill one."
 _MINKOWSKI = {1: "manhattan", 2: "euclidean", np.inf: "chebyshev"}
 
 
@@ -53,9 +54,8 @@ class Metric:
     @property
     def compiled(self) -> Any:
         """The name of the engine's formula, or None."""
-        return (
-            None if callable(self.name) or self.options or self.name not in _COMPILED else self.name
-        )
+        is_plain_name = isinstance(self.name, str) and not self.options
+        return self.name if is_plain_name and self.name in _COMPILED else None
 
     @property
     def precomputed(self) -> bool:
@@ -81,10 +81,8 @@ class Metric:
 
         def refuse(bad: Any, fault: str) -> None:
             if bad.any():
-                raise ValueError(
-                    f"Row {bad.argmax()} of {name} {fault}, so its {self.name} distance is "
-                    "undefined."
-                )
+                row = f"Row {bad.argmax()} of {name}"
+                raise ValueError(f"{row} {fault}, so its {self.name} distance is undefined.")
 
         if self.precomputed and X.min() < 0:
             # One minus a correlation can be a little below zero.
@@ -97,11 +95,21 @@ class Metric:
             refuse(X.min(axis=1) < 0, "has a negative value")
         if self.name == "correlation":
             refuse(np.ptp(X, axis=1) == 0, "is constant")
+        if self.name == "nan_euclidean":
+            refuse(np.isnan(X).all(axis=1), "has no values")
         if self.name == "haversine":
             refuse(np.array(X.shape[1] != 2), "is not a latitude and a longitude")
-            refuse(
-                np.abs(X[:, 0]) > np.pi / 2 + 1e-6, "has no latitude in radians (use np.radians)"
-            )
+            beyond = np.abs(X) > [np.pi / 2 + 1e-6, 2 * np.pi + 1e-6]
+            refuse(beyond.any(axis=1), "is not in radians (use np.radians)")
+
+    def check_pairs(self, X: np.ndarray, rows: np.ndarray) -> None:
+        """Name two of those rows between which this distance is undefined."""
+        if self.name == "nan_euclidean":
+            known, first = np.unique(~np.isnan(X[rows]), axis=0, return_index=True)
+            for one in np.flatnonzero(known.mean(axis=1) <= 0.5):  # One of the two has so few.
+                if not (shares := known[:, known[one]].any(axis=1)).all():
+                    a, b = sorted(rows[first[[one, shares.argmin()]]])
+                    raise ValueError(f"Rows {a} and {b} of X {_NOTHING_SHARED}")
 
     def prepare(self, X: np.ndarray) -> np.ndarray:
         """X as the compiled formula expects it."""
@@ -118,7 +126,7 @@ class Metric:
 
             return table(self.compiled, self.prepare(X), self.prepare(centers))
         out = np.empty((n, k))
-        for rows in self.blocks(n, k if self.precomputed else 8 * centers.size):
+        for rows in row_blocks(n, self.block_size(k if self.precomputed else 8 * centers.size)):
             out[rows] = X[rows, centers] if self.precomputed else self._measure(X[rows], centers)
         return out
 
@@ -129,14 +137,14 @@ class Metric:
         require_memory(8.0 * len(X) ** 2, f"The matrix of distances for {len(X):,} rows", advice)
         return self.table(X, self.centers_at(X, np.arange(len(X))))
 
-    def blocks(self, n: int, width: int) -> Iterator[slice]:
-        """Ranges of rows small enough to hold in memory and to interrupt."""
-        return row_blocks(n, max(1, 2 ** (16 if callable(self.name) else 21) // width))
+    def block_size(self, width: int) -> int:
+        """Rows of that width that are few enough to hold in memory and to interrupt."""
+        return max(1, 2 ** (16 if callable(self.name) else 21) // width)
 
     def nearest(self, X: np.ndarray, centers: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """Each row's nearest centre (the first, in a tie) and its distance."""
         labels, least = np.empty(len(X), np.int32), np.empty(len(X))
-        for rows in self.blocks(len(X), len(centers)):
+        for rows in row_blocks(len(X), self.block_size(len(centers))):
             table = self.table(X[rows], centers)
             labels[rows] = table.argmin(axis=1)
             least[rows] = table[np.arange(len(table)), labels[rows]]
@@ -172,9 +180,11 @@ class Metric:
                 np.nan_to_num(table, copy=False)
         if not (table.min() > -1e-12 and table.max() < np.inf):
             row, center = np.argwhere(~(np.isfinite(table) & (table > -1e-12)))[0]
+            pair, found = f"{X[row]} and {centers[center]}", table[row, center]
+            if self.name == "nan_euclidean":
+                raise ValueError(f"The rows {pair} {_NOTHING_SHARED}")
             raise ValueError(
-                f"The metric gave {table[row, center]} between {X[row]} and {centers[center]}; a "
-                "distance must be finite and not negative."
+                f"The metric gave {found} between {pair}; it must be finite, 0 or more."
             )
         return np.maximum(table, 0.0, out=table)
 

@@ -1,5 +1,6 @@
 """Checked points with their labels, and the distances that scores need, in linear memory."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any, NamedTuple, Self
@@ -85,26 +86,27 @@ class Partition:
             raise ValueError(f"{score} is undefined for one cluster: there is no other to compare.")
 
     def pair_totals(self, metric: Metric) -> PairTotals:
-        X, labels, weights, n = self.X, self.labels, self.weights, len(self.X)
+        X, labels, sizes, n = self.X, self.labels, self.sizes, len(self.X)
+        found = np.empty((3, n))
         if metric.uses_engine(n * X.size):
             from clusterlab.engine.distances import ClusterTotals, in_working_precision
 
             X = in_working_precision(metric.prepare(X), X.dtype)
-            # A block's totals stay small, and it is never so long that the bar stands still.
-            blocks = row_blocks(n, 64 * max(1, min(2**11 // len(self.sizes), 2**27 // X.size)))
-            cluster_totals = ClusterTotals(metric.compiled, X, labels, weights)
-            totals = ((rows, cluster_totals(rows)) for rows in blocks)
+            totals: Callable = ClusterTotals(metric.compiled, X, labels, self.weights)
+            size = 64 * max(1, 2**14 // len(sizes))  # A block's totals take 8 MB.
         else:
-            everyone = metric.centers_at(X, np.arange(n))
-            tables = ((rows, metric.table(X[rows], everyone)) for rows in metric.blocks(n, n))
-            totals = ((rows, np.array([self.totals(row) for row in D])) for rows, D in tables)
-        found, sizes = np.empty((3, n)), self.sizes
-        with Progress("Distances between all pairs", n) as progress:
-            for rows, block in totals:
-                own = labels[rows, None] == np.arange(len(sizes))
+            metric.check_pairs(X, np.arange(n))
+            everyone, size = metric.centers_at(X, np.arange(n)), metric.block_size(n)
+
+            def totals(rows: slice) -> np.ndarray:
+                return np.array([self.totals(row) for row in metric.table(X[rows], everyone)])
+
+        with Progress("Distances between all pairs", -(-n // size)) as progress:
+            for rows in row_blocks(n, size):
+                block, own = totals(rows), labels[rows, None] == np.arange(len(sizes))
                 means = np.where(own | (sizes == 0), np.inf, block / np.where(sizes > 0, sizes, 1))
                 found[:, rows] = block[own], (block * ~own).sum(axis=1), means.min(axis=1)
-                progress.advance(len(block))
+                progress.advance()
         return PairTotals(*found)
 
     def q_over_pairs(self, metric: Metric) -> tuple[Q, PairTotals]:
@@ -122,7 +124,7 @@ class Partition:
         present, position = centers[self.sizes > 0], np.maximum(np.cumsum(self.sizes > 0) - 1, 0)
         own = metric.to_own_center(self.X, present, position[self.labels])
         as_rows = self.X[present] if metric.precomputed else present
-        blocks = metric.blocks(len(present), len(present))
+        blocks = row_blocks(len(present), metric.block_size(len(present)))
         apart = sum(metric.table(as_rows[rows], present).sum() for rows in blocks)
         pairs = len(present) * (len(present) - 1)
         return self._q(np.average(own, weights=self.weights), apart / pairs), own

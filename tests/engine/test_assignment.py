@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 from numpy.testing import assert_allclose, assert_array_equal
 
 from clusterlab.core import kmeans
-from clusterlab.engine import pruning
+from clusterlab.engine import tuning
 from clusterlab.engine.assignment import nearest_centers
 from clusterlab.engine.pruning import PrunedAssign, TiledPoints
 from clusterlab.engine.screening import CLIPPED
@@ -37,7 +37,7 @@ def test_new_rows_and_unrelated_centres(kind, seed, d, k):
 @pytest.mark.parametrize("kind", AWKWARD)
 @pytest.mark.parametrize(("n", "d", "k"), [(12_001, 2, 60), (6001, 5, 100), (4001, 64, 40)])
 def test_bounds_follow_centres_that_drift_jump_come_and_go(monkeypatch, kind, n, d, k):
-    monkeypatch.setattr(pruning, "_first_patience", lambda d: 0.1)
+    monkeypatch.setattr(tuning, "MOST_PATIENCE", 0.1)
     X, rng = read_only(oracles.awkward(kind, n, d, 0)), np.random.default_rng(0)
     assign, centers, shares = PrunedAssign(TiledPoints(X, k)), X[:k].astype(float), []
     for step in range(24):

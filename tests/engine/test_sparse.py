@@ -6,6 +6,7 @@ from numpy.testing import assert_allclose, assert_array_equal
 from scipy import sparse
 
 import clusterlab as cl
+from clusterlab.engine.sparse import Columns
 from tests import oracles
 
 
@@ -27,6 +28,14 @@ def test_a_fit_equals_the_dense_one(offset, form):
     assert_allclose(model.transform(form(X)), oracles.table(X, model.cluster_centers_, "euclidean"))
     assert model.inertia_ == pytest.approx(dense.inertia_)
     assert model.score(form(X)) == pytest.approx(dense.score(X))
+
+
+@pytest.mark.parametrize("large", [[2024], [1.7e9, 3e7], [1e18]])
+def test_large_columns_do_not_drown_the_small_ones(large):
+    X = np.hstack([documents(200).toarray(), np.tile(large, (200, 1))])
+    centers = X[:11] / 2 + X[11:22] / 2
+    table = Columns(sparse.csr_array(X)).table(centers)
+    assert_allclose(table, oracles.table(X, centers, "sqeuclidean"), rtol=1e-12)
 
 
 @pytest.mark.parametrize("init", ["k-means++", "random", "range"])

@@ -5,6 +5,7 @@ from hypothesis import strategies as st
 from numpy.testing import assert_allclose
 
 from clusterlab.core import weighted
+from clusterlab.engine import swaps as module
 from clusterlab.engine.matrix import Matrix
 from clusterlab.engine.swaps import Swaps
 from tests import oracles
@@ -42,3 +43,21 @@ def test_prices_equal_the_plain_ones_as_medoids_change(kind, form, seed, metric,
         assert swaps.cost == pytest.approx(cost, rel=close, abs=0)
         assert_allclose(D[:, medoids], plain[:, medoids], close)
         medoids[rng.integers(k, size=changed)] = rng.integers(n, size=changed)
+
+
+@pytest.mark.parametrize("lull", [1, 30_000, 10**9])
+def test_a_descent_makes_each_tiles_best_swap_in_turn(monkeypatch, lull):
+    monkeypatch.setattr(module, "LULL", lull)
+    X, weights = oracles.blobs(400, 2, 9), np.random.default_rng(0).random(400)
+    D, plain = Matrix.of_points("euclidean", X, weights), oracles.table(X, X, "euclidean")
+    medoids = np.arange(7)
+    for passes in range(1, 6):
+        for candidates in D.tiles:
+            S = weighted.swap_costs(plain, medoids, candidates, weights)
+            cluster, place = np.unravel_index(S.argmin(), S.shape)
+            medoids[cluster] = candidates[place] if S.min() < 0 else medoids[cluster]
+        run = Swaps(D, 7).descend(np.arange(7), D.tiles, passes)
+        assert run.nearest.medoids.tolist() == medoids.tolist()
+        assert run.cost == pytest.approx(oracles.medoid_cost(plain, medoids, weights))
+        assert not run.converged or passes > 1
+    assert run.converged

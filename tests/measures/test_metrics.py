@@ -16,7 +16,10 @@ from tests import oracles
         ("jensenshannon", [[1, 1], [-1, 2]], "Row 1 of X has a negative value"),
         ("haversine", [[0.1, 0.2], [48.9, 2.4]], "Row 1 .* radians"),
         ("haversine", [[0, 0, 0], [1, 1, 1]], "latitude and a longitude"),
-        ("nan_euclidean", [[1, np.nan], [np.nan, 2]], "gave nan"),
+        ("haversine", [[0.1, 0.2], [1.3, 103.8]], "Row 1 .* radians"),
+        ("haversine", [[-0.2, -78.5], [0.3, 32.6]], "Row 0 .* radians"),
+        ("nan_euclidean", [[1, 2], [np.nan, np.nan]], "Row 1 of X has no values"),
+        (lambda a, b: a[0] - b[0], [[1], [2]], "gave -1.0 between"),
         ("precomputed", pdist(oracles.S), "squareform"),
         ("precomputed", [[0, np.inf], [np.inf, 0]], "infinity at row 0, column 1.*unconnected"),
     ],
@@ -24,6 +27,23 @@ from tests import oracles
 def test_undefined_distances_name_their_cause(metric, X, message):
     with pytest.raises(ValueError, match=message):
         cl.KMedoids(2, metric).fit(X)
+
+
+def test_longitudes_may_run_to_a_full_turn():
+    assert cl.distance_table(
+        np.radians([[0, 360]]), np.radians([[0, -90]]), "haversine"
+    ) == pytest.approx(np.pi / 2)
+
+
+def test_rows_that_share_no_column_are_named():
+    X = np.array([[5, 5], [9, np.nan], [0, 0], [np.nan, 2]])
+    with pytest.raises(ValueError, match="Rows 1 and 3 of X share no column"):
+        cl.KMedoids(2, "nan_euclidean").fit(X)
+    with pytest.raises(ValueError, match="Rows 1 and 3 of X share no column"):
+        cl.silhouette(X, [0, 0, 1, 1], "nan_euclidean")
+    with pytest.raises(ValueError, match=r"\[ 9. nan\] and \[nan  2.\] share no column"):
+        cl.distance_table(X, X[3:], "nan_euclidean")
+    assert np.isfinite(cl.distance_table(X, X[:1], "nan_euclidean")).all()
 
 
 def test_proportional_rows_are_one_distribution():

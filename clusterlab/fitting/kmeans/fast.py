@@ -20,7 +20,7 @@ from clusterlab.support.memory import require_memory
 def fast_primitives(X: Any, weights: np.ndarray, k: int) -> Primitives:
     """Call ``for_one_run`` on the result."""
     if not isinstance(X, np.ndarray):
-        require_memory(40.0 * k * X.shape[1], f"{k:,} dense centres", "Use fewer columns.")
+        require_memory(32.0 * (k + 2) * X.shape[1], f"{k:,} dense centres", "Use fewer columns.")
         return Sparse(X, read_only(weights))
     advice = "Pass a Dask array, which is clustered block by block."
     if len(X) >= 2**31:
@@ -44,11 +44,12 @@ class Dense(Primitives):
         return run
 
     def best_candidate(self) -> Callable[..., Any]:
-        return seeding.BestCandidate(self._tiled)
+        is_tiny = self.X.size <= tuning.PLAIN_SEEDING_CELLS
+        return super().best_candidate() if is_tiny else seeding.BestCandidate(self._tiled)
 
     @cached_property
     def _all_transfers(self) -> local_search.Transfers:
-        return local_search.Transfers(self._tiled.exact, len(self.X), self.weights)
+        return local_search.Transfers(self.X, self.weights)
 
     def hartigan(self, centers: np.ndarray, max_passes: int) -> tuple[np.ndarray, np.ndarray]:
         X, k = self.X, len(centers)
@@ -60,14 +61,14 @@ class Dense(Primitives):
 
 
 class Sparse(Primitives):
-    squared_errors = staticmethod(sparse.squared_errors)
     draw = staticmethod(seeding.draw)
     ward = staticmethod(local_search.ward)
     has_hartigan = False
 
     def for_one_run(self) -> Self:
         run = copy(self)
-        run.assign = sparse.Columns(self.X).assign
+        columns = sparse.Columns(self.X)
+        run.assign, run.squared_errors = columns.assign, columns.squared_errors
         run.means = partial(sparse.means, weights=self.weights)
         return run
 

@@ -19,8 +19,8 @@ def nearest_centers(X: Any, centers: np.ndarray) -> np.ndarray:
 
 def labels_and_errors(X: Any, centers: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """Each row's nearest centre, and its squared distance to it."""
-    engine, labels = distances if isinstance(X, np.ndarray) else sparse, nearest_centers(X, centers)
-    return labels, engine.squared_errors(X, centers, labels)
+    engine: Any = distances if isinstance(X, np.ndarray) else sparse.Columns(X)
+    return (labels := nearest_centers(X, centers)), engine.squared_errors(X, centers, labels)
 
 
 def distances_to(X: Any, centers: np.ndarray) -> np.ndarray:

@@ -87,11 +87,12 @@ class MedoidSolver:
         if metric.compiled:
             # Reading a distance beats computing it if rows are wide, or if it stays in the cache.
             effort, is_wide = self.settings.effort, self.X.shape[1] >= WIDE
-            is_reread = effort != "none" and len(rows) <= tuning.FEW_ROWS
+            is_reread = effort != "none" and len(rows) <= tuning.STORED_ROWS
             pays = effort != "exact" and (is_wide or is_reread)
             store = self.X.dtype if pays else None
             return Matrix.of_points(metric.compiled, self.prepared[rows], masses, store)
         advice = "Lower sample_size, or use a metric that needs no matrix, such as 'manhattan'."
+        metric.check_pairs(self.X, rows)
         D = metric.matrix(metric.subset(self.X, rows), advice)
         return Matrix.of_distances(D, masses, self.settings.effort != "none")
 
