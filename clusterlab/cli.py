@@ -77,7 +77,7 @@ def main(argv: Sequence[str] | None = None) -> None:
         sys.exit(f"clusterlab: {folder} is a file; name a folder for the course")
     except OSError as error:
         sys.exit(f"clusterlab: cannot copy the course into {folder}: {error.strerror or error}")
-    what = f"files, {' and '.join(files)}," if options.worksheets else "notebooks"
+    what = f"files ({', '.join(files)})" if options.worksheets else "notebooks"
     print(f"Copied {len(copied)} of {len(files)} {what} into {folder}")
     if len(copied) < len(files):
         print("Those already there are untouched. Rename or delete one to get a fresh copy.")

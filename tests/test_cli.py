@@ -4,9 +4,12 @@ from pathlib import Path
 
 import nbformat
 import pytest
+from bs4 import BeautifulSoup
 from nbformat.sign import NotebookNotary
 
 from clusterlab import cli
+from clusterlab.practice import deal
+from tools.checks import render
 from tools.notebooks import COURSE
 
 
@@ -70,10 +73,60 @@ def test_a_file_in_the_way_is_named(name, cause):
 
 
 def test_a_failed_copy_leaves_no_partial_notebook(monkeypatch):
-    def fail(path):
+    def fail(path, data):
         raise OSError(errno.EIO, "Input/output error")
 
-    monkeypatch.setattr(Path, "read_bytes", fail)
+    monkeypatch.setattr(Path, "write_bytes", fail)
     with pytest.raises(SystemExit, match="Input/output error"):
         cli.main(["course", "--no-launch"])
     assert list(Path("course").iterdir()) == []
+
+
+def test_no_solutions_leaves_no_answer_and_the_copies_are_trusted():
+    cli.main(["class", "--no-launch", "--no-solutions"])
+    for original in COURSE:
+        path = Path("class", original.name)
+        whole, copy = (nbformat.read(each, as_version=4) for each in (original, path))
+        nbformat.validate(copy)
+        assert is_trusted(path)
+        prose = [
+            render("\n\n".join(c.source for c in n.cells if c.cell_type == "markdown"))
+            for n in (whole, copy)
+        ]
+        for title in prose[0].select("details > summary"):
+            if title.get_text().startswith(("Solution", "Answer")):
+                title.parent.decompose()
+        assert prose[1].get_text().split() == prose[0].get_text().split()
+        assert not prose[1].select("[data-ask]") and 'cl.check("' not in prose[1].get_text()
+        code = [[cell for cell in n.cells if cell.cell_type == "code"] for n in (whole, copy)]
+        assert code[0] == code[1]
+
+
+def test_no_solutions_warns_of_copies_that_were_there(folder, capsys):
+    cli.main(["--no-launch", "--no-solutions"])
+    assert "may hold solutions" in capsys.readouterr().out
+
+
+def test_worksheets_differ_and_only_the_key_works_them():
+    cli.main(["class", "--worksheets", "3", "--level", "2"])
+    key, sheets = (
+        BeautifulSoup(path.read_bytes(), "html.parser") for path in sorted(Path("class").iterdir())
+    )
+    tasks = [[section.p.get_text() for section in page.select("section")] for page in (key, sheets)]
+    assert tasks[0] == tasks[1] and len(set(tasks[0])) == 3 * 4
+    for question in deal("kmedoids", 2, 1003).questions.values():
+        assert question.worked[-1] in key.get_text()
+        assert question.worked[-1] not in sheets.get_text()
+    with pytest.raises(SystemExit):
+        cli.main(["--worksheets", "0"])
+
+
+def test_lab_opens_lesson_one_until_a_notebook_has_been_opened(folder, monkeypatch):
+    calls = []
+    monkeypatch.setattr("jupyterlab.labapp.LabApp.launch_instance", calls.append)
+    monkeypatch.setattr(cli.precompile, "in_background", lambda: calls.append("compile"))
+    cli.main([])
+    (folder / ".ipynb_checkpoints").mkdir()
+    cli.main([])
+    assert calls[::2] == ["compile", "compile"]
+    assert [COURSE[0].name in " ".join(call) for call in calls[1::2]] == [True, False]

@@ -59,9 +59,7 @@ def _difference(answer: Any, expected: np.ndarray, tolerance: float = 1e-6) -> s
     # Eight digits show any difference that the tolerance does not forgive.
     values = f"yours is {numbers[at]:.8g}, and it should be {expected[at]:.8g}."
     if not at:
-        return (
-            f"{gives}\n{values.capitalize()}" if np.isclose(numbers, expected, 0, 1e-3) else gives
-        )
+        return f"{gives}\n{values.capitalize()}" if abs(numbers - expected) <= 1e-3 else gives
     return f"{gives}\nThey differ in {wrong.sum()} of {wrong.size} entries. At {list(at)} {values}"
 
 

@@ -4,11 +4,12 @@ import json
 import re
 from html import escape
 
-from clusterlab.practice import TITLES, deal
+from clusterlab.practice import deal
 from clusterlab.practice.problem import Problem, written
 from clusterlab.practice.suitable import GRID
 from clusterlab.show.page import source, standalone
 
+TITLES = {"kmeans": "K-means", "sse": "SSE", "kmedoids": "K-medoids", "q": "Restarts and Q"}
 FIRST_SEED = 1001  # not the problems that the lessons open with
 _SOLUTION = re.compile(r"<details[^>]*>\s*<summary>(Solution|Answer).*?</details>", re.DOTALL)
 
@@ -46,9 +47,9 @@ def worksheets(count: int, level: int) -> dict[str, str]:
             html += f'<article class="{name}"><h1>Clustering by hand: sheet {sheet}</h1>'
             for topic, title in TITLES.items():
                 problem = deal(topic, level, seed)
-                points = ", ".join(f"X{i} = ({written(x)})" for i, x in enumerate(problem.X, 1))
+                points = " ".join(f"<b>X{i} ({written(x)})</b>" for i, x in enumerate(problem.X, 1))
                 html += f"<section><h2>{title} <small>level {level}, problem {seed}</small></h2>"
-                html += f"<p>{points}.</p><p>{escape(problem.task)}</p>{body(problem)}</section>"
+                html += f"<p>{points}</p><p>{escape(problem.task)}</p>{body(problem)}</section>"
             html += "</article>"
         files[f"{name}-{count}-level-{level}.html"] = standalone(name.capitalize(), html)
     return files

@@ -6,22 +6,16 @@ from typing import Any
 
 import numpy as np
 
+from clusterlab.core.distances import manhattan
+from clusterlab.core.kmeans import lloyd, lloyd_steps
+from clusterlab.core.kmedoids import cost, pam
 from clusterlab.distances import distance_table
 from clusterlab.scores import q_index, silhouette, sse, sse_parts
-from clusterlab.tracing.kmeans import kmeans_steps
-from clusterlab.tracing.kmedoids import kmedoids_steps, swap_table
+from clusterlab.tracing.kmedoids import swap_table
 
 Case = dict[str, Any]
 # Points, clusters and columns. The first cases can be worked by hand.
 _SIZES = [(5, 2, 1), (5, 2, 2), (7, 2, 2), (7, 3, 2), (11, 3, 3), (25, 4, 2), (61, 5, 4)]
-
-
-def _total_distances(X: np.ndarray) -> np.ndarray:
-    return distance_table(X, X, "manhattan").sum(axis=0)
-
-
-def _medoid_cost(X: np.ndarray, medoids: list[int]) -> float:
-    return distance_table(X, X[medoids], "manhattan").min(axis=1).sum()
 
 
 def _swap(X: np.ndarray, medoids: list[int], removed: int, candidate: int) -> float:
@@ -29,7 +23,7 @@ def _swap(X: np.ndarray, medoids: list[int], removed: int, candidate: int) -> fl
 
 
 def restarts(X: np.ndarray, starts: list, score: Callable = q_index) -> np.ndarray:
-    return min((kmeans_steps(X, start).labels for start in starts), key=partial(score, X))
+    return min((lloyd(X, start).labels for start in starts), key=partial(score, X))
 
 
 def _rand(labels: np.ndarray, classes: np.ndarray) -> float:
@@ -81,16 +75,16 @@ def _purity(labels: np.ndarray, classes: np.ndarray) -> float:
 TASKS: dict[str, Callable[..., Any]] = {
     "distances": lambda X, centers: distance_table(X, centers),
     "minkowski": lambda X, centers, p: distance_table(X, centers, "minkowski", p=p),
-    "medoid": lambda X: _total_distances(X).argmin(),
+    "medoid": lambda X: manhattan(X, X).sum(axis=0).argmin(),
     "assign": lambda X, centers: distance_table(X, centers).argmin(axis=1),
     "update": lambda X, labels: sse_parts(X, labels).centers,
-    "kmeans": lambda X, centers: kmeans_steps(X, centers).centers,
-    "lloyd": lambda X, centers: kmeans_steps(X, centers).labels,
-    "pam": lambda X, medoids: kmedoids_steps(X, medoids, random_state=0).steps[-1].medoids,
+    "kmeans": lambda X, centers: lloyd(X, centers).centers,
+    "lloyd": lambda X, centers: lloyd(X, centers).labels,
+    "pam": lambda X, medoids: pam(manhattan(X, X), medoids, np.random.default_rng(0)),
     "restarts": lambda X, starts: restarts(X, starts),
     "sse": lambda X, labels: sse(X, labels),
     "between": lambda X, labels: sse(X, np.zeros_like(labels)) - sse(X, labels),
-    "medoid_cost": _medoid_cost,
+    "medoid_cost": lambda X, medoids: cost(manhattan(X, X), medoids),
     "swap": _swap,
     "q": lambda X, labels: q_index(X, labels),
     "q_centers": lambda X, labels: q_index(X, labels, over="centers"),
@@ -110,15 +104,11 @@ TASKS: dict[str, Callable[..., Any]] = {
 
 def _has_one_answer(X: np.ndarray, centers: np.ndarray) -> bool:
     """Whether no tie or empty cluster lets two right functions differ."""
-    totals = np.sort(_total_distances(X))
+    totals = np.sort(manhattan(X, X).sum(axis=0))
     if totals[0] == totals[1] or len(np.unique(X, axis=0)) < len(X):
         return False
-    visited = [centers, *(step.centers for step in kmeans_steps(X, centers).steps)]
-    return all(
-        _margins(X, spots).min() > 1e-6
-        and len(set(distance_table(X, spots).argmin(axis=1))) == len(centers)
-        for spots in visited
-    )
+    run = lloyd_steps(X, centers)
+    return all(_margins(X, C).min() > 1e-6 and len({*labels}) == len(C) for C, labels in run)
 
 
 def _draw_case(rng: np.random.Generator, n: int, k: int, d: int) -> Case:
@@ -130,7 +120,7 @@ def _draw_case(rng: np.random.Generator, n: int, k: int, d: int) -> Case:
     a, b = rng.integers([-89, -179], [90, 180], (2, 2)).astype(float)
     # Of the starts that end with the same Q, one is kept, so that there is no tie.
     starts = [X[i : i + k] for i in range(min(n - k, 6)) if _has_one_answer(X, X[i : i + k])]
-    by_q = {round(q_index(X, kmeans_steps(X, rows).labels), 6): rows for rows in starts}
+    by_q = {round(q_index(X, lloyd(X, rows).labels), 6): rows for rows in starts}
     return {
         "X": X,
         "starts": [*by_q.values()] or [centers],

@@ -6,12 +6,11 @@ from random import Random
 
 from clusterlab.practice.kmeans import kmeans_problem, sse_problem
 from clusterlab.practice.kmedoids import kmedoids_problem
-from clusterlab.practice.problem import Problem
+from clusterlab.practice.problem import Problem, Question
 from clusterlab.practice.restarts import q_problem
 from clusterlab.practice.suitable import UnsuitableError, require_distinct_mistakes
 
 TOPICS = dict(kmeans=kmeans_problem, sse=sse_problem, kmedoids=kmedoids_problem, q=q_problem)
-TITLES = {"kmeans": "K-means", "sse": "SSE", "kmedoids": "K-medoids", "q": "Restarts and Q"}
 
 
 @lru_cache(maxsize=16)
@@ -22,4 +21,5 @@ def deal(topic: str, level: int, seed: int) -> Problem:
         with suppress(UnsuitableError):
             problem = TOPICS[topic](rng, level)
             require_distinct_mistakes(problem)
-            return problem
+            last = Question("end", problem.end, problem.moral, "", [], [], [], [problem.moral])
+            return problem._replace(questions=problem.questions | {"The end": last})

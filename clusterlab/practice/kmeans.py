@@ -6,27 +6,13 @@ from typing import Any
 import numpy as np
 
 from clusterlab.core.distances import euclidean, manhattan, squared_euclidean
-from clusterlab.core.kmeans import means, squared_errors
+from clusterlab.core.kmeans import lloyd_steps, means, squared_errors
 from clusterlab.practice import mistakes
 from clusterlab.practice.problem import Problem, Question, added, ask_stop, clusters, names, written
 from clusterlab.practice.suitable import draw_points, nearest, require, with_whole_means
 from clusterlab.trace import Step
 
 SIZES = {1: (5, 2), 2: (6, 2), 3: (7, 3)}  # points and clusters at each level
-SQUARES = "Count the steps across and up from the point to the centre. Square both, and add them."
-
-
-def _ask_distances(X: np.ndarray, shown: Step) -> Question:
-    text, k = "Find the squared distance from X1 to each centre.", len(shown.centers)
-    blanks, answer = names(range(k), "X1 to K"), squared_euclidean(X, shown.centers)[0]
-    wrong = mistakes.errors(X[[0] * k], shown.centers, np.arange(k))
-    worked = _squares(blanks, X[0] - shown.centers)
-    return Question("number", shown, text, SQUARES, blanks, answer, wrong, worked)
-
-
-def _squares(blanks: list[str], differences: np.ndarray) -> list[str]:
-    rows = zip(blanks, abs(differences), strict=True)
-    return [f"{blank}: {dx:g}² + {dy:g}² = {dx**2 + dy**2:g}" for blank, (dx, dy) in rows]
 
 
 def ask_labels(X: np.ndarray, shown: Step, old: Any = None) -> Question:
@@ -58,24 +44,32 @@ def _ask_means(X: np.ndarray, shown: Step, old: Any = None) -> Question:
     return Question("update", shown, text, hint, blanks, centers, wrong, worked)
 
 
-def _ask_sse(X: np.ndarray, shown: Step, old: Any = None) -> tuple[Question, Question]:
-    """Each point's term, and their sum."""
-    terms, blanks = squared_errors(X, shown.centers, shown.labels), names(range(len(X)))
-    worked = _squares(blanks, X - shown.centers[shown.labels])
-    text = "Find each point's squared distance to its own centre."
-    wrong = mistakes.errors(X, shown.centers, shown.labels, old)
-    each = Question("errors", shown, text, SQUARES, blanks, terms, wrong, worked)
+def _ask_squares(X: np.ndarray, shown: Step, old: Any = None) -> Question:
+    """From each point to its own centre or, before there are clusters, from X1 to each centre."""
+    kind, text = "errors", "Find each point's squared distance to its own centre."
+    labels, blanks = shown.labels, names(range(len(X)))
+    if shown.kind == "start":
+        kind, text = "number", "Find the squared distance from X1 to each centre."
+        labels = np.arange(len(shown.centers))
+        X, blanks = X[0 * labels], names(labels, "X1 to K")
+    terms, steps = squared_errors(X, shown.centers, labels), abs(X - shown.centers[labels])
+    worked = [f"{blanks[i]}: {x:g}² + {y:g}² = {terms[i]:g}" for i, (x, y) in enumerate(steps)]
+    hint = "Count the steps across and up from the point to the centre. Square both, and add them."
+    wrong = mistakes.errors(X, shown.centers, labels, old)
+    return Question(kind, shown, text, hint, blanks, terms, wrong, worked)
+
+
+def _ask_sse(X: np.ndarray, shown: Step, old: Any = None) -> Question:
+    terms = squared_errors(X, shown.centers, shown.labels)
     text, hint = "Add up the SSE.", "Add every point's squared distance to its own centre."
     wrong, worked = mistakes.sse(X, shown.centers, shown.labels, old), [f"SSE = {added(terms)}"]
-    return each, Question("sse", shown, text, hint, ["SSE"], terms.sum(), wrong, worked)
+    return Question("sse", shown, text, hint, ["SSE"], terms.sum(), wrong, worked)
 
 
 def _run_without_ties(X: np.ndarray, centers: np.ndarray) -> list[Step]:
     """Every assignment. There must be three or more, so that a point changes sides."""
-    run: list[Step] = []
-    while len(run) < 2 or (run[-1].labels != run[-2].labels).any():
-        centers = means(X, run[-1].labels, len(centers)) if run else centers
-        run.append(Step("assign", centers, nearest(squared_euclidean(X, centers)), np.inf))
+    visited = (each for each, _ in lloyd_steps(X, centers))
+    run = [Step("assign", each, nearest(squared_euclidean(X, each)), np.inf) for each in visited]
     require(len(run) > 2)
     return run
 
@@ -92,7 +86,7 @@ def kmeans_problem(rng: Random, level: int) -> Problem:
     run = _run_without_ties(X, start)
     require(not any((step.centers % 1).any() for step in run))
     first = Step("start", start, np.full(n, -1), np.inf)
-    questions = {"Distances": _ask_distances(X, first), "Iteration 1: assign": ask_labels(X, first)}
+    questions = {"Distances": _ask_squares(X, first), "Iteration 1: assign": ask_labels(X, first)}
     for i in range(1, len(run)):
         before, after, older = run[i - 1], run[i], run[i - 2].labels if i > 1 else None
         questions[f"Iteration {i}: update"] = _ask_means(X, before, older)
@@ -114,15 +108,11 @@ def sse_problem(rng: Random, level: int) -> Problem:
     require(np.bincount(labels).min() > 1 and all(nearest(squared_euclidean(X, start)) == labels))
     before = Step("assign", start, labels, np.inf)
     after = Step("update", means(X, labels, k), labels, np.inf)
-    each, total = _ask_sse(X, after, start if level > 1 else None)
-    questions, task = {"Squared errors": each, "SSE": total}, f"The clusters are {clusters(labels)}"
-    if level == 1:
-        require(3 * each.answer.max() > total.answer)
-        task += f", with centres {_placed(after.centers)}. Find the SSE."
-        moral = f"Far points weigh most: one alone gives {each.answer.max():g} of {total.answer:g}."
-        return Problem(X, task, questions, after, moral)
-    first, questions = _ask_sse(X, before)[1], {"Update": _ask_means(X, before)} | questions
-    questions = {"SSE before": first} | questions if level == 3 else questions
-    task += f". Update {_placed(start)}. Find the SSE {'before and ' * (level == 3)}after that."
+    first, total = _ask_sse(X, before), _ask_sse(X, after, start)
+    first.worked = [*_ask_squares(X, before).worked, *first.worked]
+    questions = ({"SSE before": first} if level > 1 else {}) | {"Update": _ask_means(X, before)}
+    questions |= {"Squared errors": _ask_squares(X, after, start), "SSE": total}
+    task = f"The clusters are {clusters(labels)}. Update their centres, {_placed(start)}. "
+    task += f"Find the SSE {'before and ' if level > 1 else ''}after that."
     moral = f"The update took the SSE from {first.answer:g} to {total.answer:g}. It never rises."
     return Problem(X, task, questions, after, moral)

@@ -1,5 +1,6 @@
 """Problems on PAM's swaps, with Manhattan cost."""
 
+from dataclasses import replace
 from random import Random
 from typing import Any
 
@@ -31,21 +32,22 @@ def _state(X: np.ndarray, medoids: list[int]) -> Step:
 def _ask_cost(X: np.ndarray, text: str, state: Step, old: Step | None = None) -> Question:
     hint = "Add each point's Manhattan distance to its nearest medoid. A medoid adds 0."
     worked = [f"Each point to its nearest medoid: {added(manhattan(X, state.centers).min(axis=1))}"]
-    shown = Step("swap", state.centers, (old or state).labels, old.cost if old else np.inf)
+    shown = replace(state, labels=old.labels) if old else state
     wrong = mistakes.cost(X, state.medoids, old.medoids if old else None)
     return Question("cost", shown, text, hint, ["Cost"], state.cost, wrong, worked)
 
 
 def _ask_swap(X: np.ndarray, old: Step, new: Step) -> dict[str, Question]:
-    S, questions = new.cost - old.cost, {"cost": _ask_cost(X, "What would it cost?", new, old)}
-    text, hint = "What is S for this swap?", "S is the change in the cost."
+    S, text = new.cost - old.cost, f"The cost is {old.cost:g}. What would it be after this swap?"
+    price = _ask_cost(X, text, new, old)
+    text, hint = f"The cost would be {new.cost:g}, not {old.cost:g}. What is S?", "New minus old."
     wrong, worked = [(mistakes.SIGN, -S)], [f"S = {new.cost:g} − {old.cost:g} = {written(S, '+')}"]
-    questions["S"] = Question("number", new, text, hint, ["S"], S, wrong, worked)
+    change = Question("number", new, text, hint, ["S"], S, wrong, worked)
     text, options = "Does PAM make this swap?", ("Accept", "Refuse")
     wrong = [("You have the rule the wrong way round. A swap is made only when S < 0.", S < 0)]
     worked = ["S < 0: accept." if S < 0 else "S > 0: refuse."]
     decision = Question("choice", new, text, "", ["the swap"], S > 0, wrong, worked, options)
-    return questions | {"decide": decision}
+    return {"cost": price, "S": change, "decide": decision}
 
 
 def kmedoids_problem(rng: Random, level: int) -> Problem:
@@ -60,7 +62,7 @@ def kmedoids_problem(rng: Random, level: int) -> Problem:
         tried.append(_state(X, min(swaps)[1]))
         swaps = every_swap(D, tried[-1].medoids)
     require(len(tried) == 1 + made)
-    first = ask_labels(X, Step("start", now.centers, np.full(n, -1), np.inf, now.medoids))
+    first = ask_labels(X, replace(now, labels=np.full(n, -1)))
     questions, titles = {"Assign": first, "Cost": _ask_cost(X, "What is the cost?", now)}, []
     for new in tried:
         rows = np.array([new.medoids, now.medoids])

@@ -4,6 +4,7 @@ import re
 import unicodedata
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from fractions import Fraction
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -11,10 +12,8 @@ import numpy as np
 from clusterlab.trace import Step
 
 ROUNDING = 0.0251  # A mistake may lead to a number such as 4.33…, which the reader rounds.
-_NUMBER = re.compile(
-    r"(?:[^=]*=)? *(?P<sign>[-+]?) *(?:(?P<decimal>\d*[.,](?P<places>\d+)|\d+\.?)"
-    r"|(?:(?P<whole>\d+) +)?(?P<above>\d+) */ *(?P<below>[1-9]\d*))"
-)
+# A sign, the whole part of a mixed number, and a fraction or a decimal.
+_NUMBER = re.compile(r"([-+]?) *(?:(\d+) +(?=\d+/))?(\d+/[1-9]\d*|\d*[.,](\d+)|\d+\.?)")
 
 
 @dataclass
@@ -63,14 +62,12 @@ def read_number(text: str) -> tuple[float, float]:
     """A typed number, or else NaN, and its rounding error: none unless it has two decimals."""
     # Normalising alone would turn 4½ into 41/2, and 3² into 32.
     plain = unicodedata.normalize("NFKC", re.sub("([¼-¾⅐-⅞²³])", r" \1", text))
-    if not (match := _NUMBER.fullmatch(plain.translate(str.maketrans("−–⁄", "--/")).strip())):
+    plain = re.sub(" *[/⁄] *", "/", re.sub("[−–]", "-", plain.rpartition("=")[2].strip()))
+    if not (match := _NUMBER.fullmatch(plain)):
         return np.nan, 0
-    if match["decimal"]:
-        size = float(match["decimal"].replace(",", "."))
-    else:
-        size = float(match["whole"] or 0) + float(match["above"]) / float(match["below"])
-    places = len(match["places"] or "")
-    return -size if match["sign"] == "-" else size, 0.5 * 0.1**places if places > 1 else 0
+    sign, whole, rest, decimals = match.groups("")
+    size = float(int(whole or 0) + Fraction(rest.replace(",", ".")))
+    return -size if sign == "-" else size, 0.5 * 0.1 ** len(decimals) if decimals[1:] else 0
 
 
 def margin(answers: np.ndarray) -> np.ndarray:

@@ -24,7 +24,7 @@ def _ends(X: np.ndarray, k: int) -> list[Step]:
         table = squared_euclidean(X, centers := means(X, labels, k))
         if np.count_nonzero(table <= table[range(len(X)), labels, None] + 1e-9) == len(X):
             broken = any(lengths.mean() % 1 for lengths in pair_lengths(D, labels))
-            ends.append((broken, Step("move", centers, labels, np.inf)))
+            ends.append((broken, Step("start", centers, labels, np.inf)))
     require(not all(broken for broken, _ in ends))
     return [end for _, end in sorted(ends, key=lambda end: end[0])]
 
@@ -48,18 +48,18 @@ def q_problem(rng: Random, level: int) -> Problem:
     parts = dict(zip(["dᵢ", "dₒ"], pair_lengths(D, runs[0].labels), strict=True))
     text = "Find the mean Manhattan distance of two points in one cluster (dᵢ), and in two (dₒ)."
     hint = f"Take each pair once: {len(parts['dᵢ'])} within clusters, {len(parts['dₒ'])} between."
-    worked = [f"{added(d)}, so {name} = {d.mean():g}" for name, d in parts.items()]
+    worked = [f"{added(d)}, so {s} = {d.sum():g}/{len(d)} = {d.mean():g}" for s, d in parts.items()]
     answer = [lengths.mean() for lengths in parts.values()]
     wrong = mistakes.mean_distances(X, runs[0].labels, manhattan)
     first = Question("pairs", runs[0], text, hint, [*parts], answer, wrong, worked)
-    questions, task, scores = {"Run A: distances": first}, "Restarts of K-means ended so. ", []
+    questions, task, scores = {"Run A: distances": first}, "K-means was restarted.\n", []
     for letter, run in zip(letters, runs, strict=False):
         within, between = map(np.sum, pair_lengths(D, run.labels))
         given = f"Its distances add up to {within:g} within clusters, and {between:g} between. "
         given *= letter != "A"
         questions[f"Run {letter}: Q"] = question = _ask_q(X, run, given)
         scores.append(question.answer)
-        task += f"Run {letter}: {clusters(run.labels)}. {given}"
+        task += f"Run {letter}: {clusters(run.labels)}. {given}\n"
     require(np.diff(sorted(scores)).min() > 0.0201)
     best, *middle, worst = np.argsort(scores)
     text, worked = "Which run do you keep?", [f"Run {letters[best]} has the lowest Q."]

@@ -43,15 +43,12 @@ def _nudges(n: int) -> np.ndarray:
 def with_whole_means(X: np.ndarray, partitions: list[np.ndarray]) -> np.ndarray:
     """Nudge the points until every cluster has a whole mean, which chance alone seldom gives."""
     members = np.array([labels == k for labels in partitions for k in range(labels.max() + 1)])
-    columns = []
-    for column, most in zip(X.T, GRID, strict=True):
-        options = (column + _nudges(len(X))).clip(0, most)
-        means = options @ members.T / members.sum(axis=1)
-        whole = (means == means.round()).all(axis=1)
-        require(whole.any())
-        columns.append(options[whole.argmax()])
-    require(len(set(zip(*columns, strict=True))) == len(X))
-    return np.column_stack(columns)
+    options = (X.T[:, None] + _nudges(len(X))).clip(0, np.reshape(GRID, (2, 1, 1)))  # x, then y
+    means = options @ members.T / members.sum(axis=1)
+    whole = (means == means.round()).all(axis=2)
+    X = options[[0, 1], whole.argmax(axis=1)].T
+    require(whole.any(axis=1).all() and len({*map(tuple, X.tolist())}) == len(X))
+    return X
 
 
 def require_distinct_mistakes(problem: Problem) -> None:

@@ -14,6 +14,7 @@ from clusterlab.show.plane import WIDTH
 from tests.browser.gestures import drag, press, spot
 from tools.redraw import open_on_site
 
+ANSWER = f"{answer.__module__}:answer"
 ADDRESS = "http://localhost/practice.html"
 PYTHON = """<script>window.clusterlabPython = {
   subscribe: (listener) => listener({ status: "ready", message: "" }),
@@ -68,18 +69,18 @@ def kept(page, topic):
 
 @pytest.mark.parametrize("topic", ["kmeans", "sse", "kmedoids", "q"])
 def test_a_problem_is_solved_by_keyboard_with_a_mistake_at_each_step(page, topic):
-    root = show(page, cl.show.practice(topic, seed=5, level=2))
-    for step, question in enumerate(deal(topic, 2, 5).questions.values()):
+    root = show(page, cl.show.practice(topic, seed=5, level=1))
+    for step, question in enumerate([*deal(topic, 1, 5).questions.values()][:-1]):
         message, wrong = question.mistakes[0]
         type_in(root, question, wrong)
         expect(root.locator(".cl-verdict")).to_contain_text(message)
         type_in(root, question, question.answer)
         expect_step(root, step + 1)
     expect(root.locator(".cl-ask .cl-heading")).to_have_text("Solved")
-    assert kept(page, topic)["solved"] == [0, 1, 0]
+    assert kept(page, topic)["solved"] == [1, 0, 0]
     page.keyboard.press("Enter")
     expect_step(root, 0)
-    assert kept(page, topic)["solved"] == [0, 1, 0]
+    assert kept(page, topic)["solved"] == [1, 0, 0]
 
 
 @pytest.mark.parametrize("options", [{}, PHONE], ids=["mouse", "touch"])
@@ -110,7 +111,7 @@ def test_a_hint_comes_before_the_worked_step_and_help_earns_no_tick(page):
     for values, told in ([98, 99], questions[0].hint), ([97, 99], questions[0].worked[0]):
         type_in(root, questions[0], values)
         expect(verdict).to_contain_text(told)
-    for step, question in enumerate(questions[1:], 2):
+    for step, question in enumerate(questions[1:-1], 2):
         type_in(root, question, question.answer)
         expect_step(root, step)
     assert kept(page, "q")["solved"] == [0, 0, 0]
@@ -143,8 +144,5 @@ def test_python_in_the_page_deals_the_same_problems(page, live):
     for topic in "kmeans", "sse", "kmedoids", "q":
         for seed in range(9):
             request = {"topic": topic, "level": 1 + seed % 3, "seed": seed, "step": 1}
-            call = "request => clusterlabPython.call('clusterlab.show.exhibits.practice:answer', request)"
-            there, here = page.evaluate(call, request)["view"], answer(request)["view"]
-            assert [there[key] for key in ("X", "task", "done")] == [
-                here[key] for key in ("X", "task", "done")
-            ]
+            there = page.evaluate("asked => clusterlabPython.call(...asked)", [ANSWER, request])
+            assert there == json.loads(json.dumps(answer(request)))

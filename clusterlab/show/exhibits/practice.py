@@ -1,11 +1,12 @@
 """A problem that the reader works step by step. The page keeps the state, and Python none."""
 
-from dataclasses import replace
 from operator import index
+from typing import Any
 
 import numpy as np
 
-from clusterlab.practice import TITLES, deal
+from clusterlab.practice import TOPICS, deal
+from clusterlab.practice.problem import Problem, names
 from clusterlab.practice.suitable import GRID
 from clusterlab.show.exhibit import Json, LiveExhibit
 from clusterlab.show.plane import Plane
@@ -14,40 +15,30 @@ from clusterlab.show.story import Frame
 from clusterlab.trace import Trace
 
 
-def _scene(topic: str, level: int, seed: int, step: int) -> Scene:
-    """The pictures up to this step, and none that would give away an answer."""
-    X, _, questions, end, moral = deal(topic, level, seed)
-    told = [(name, " ".join(each.worked), each.shown) for name, each in questions.items()]
-    told = [*told, ("Solved", moral, end)][: step + 1]
-    frames = [Frame(s.kind, name, text, s.centers, s.labels, s.cost) for name, text, s in told]
-    frames[-1] = frames[-1] if step == len(questions) else replace(frames[-1], caption="")
-    trace = Trace(X, "kmeans", "euclidean", None, (told[-1][2],), "converged")
-    if topic == "kmedoids":
-        trace = replace(trace, method="kmedoids", metric="manhattan")
-    names = [f"X{row + 1}" for row in range(len(X))]
+def _scene(problem: Problem, step: int) -> Scene:
+    """The pictures up to this step, and nothing that would give away its answer."""
+    X, frames = problem.X, list[Frame]()
+    for name, question in list(problem.questions.items())[: step + 1]:
+        shown, caption = question.shown, " ".join(question.worked) if len(frames) < step else ""
+        frames.append(Frame(shown.kind, name, caption, shown.centers, shown.labels, np.inf))
+    method: Any = "kmeans" if shown.medoids is None else "kmedoids"
+    trace = Trace(X, method, "", None, (shown,), "converged")  # With no metric, it has no regions.
     plane = Plane(np.array([(0, 0), GRID], dtype=float)).holding(X)
-    scene = Scene(trace, title=TITLES[topic], names=names, plane=plane, frames=frames)
-    scene.paths = topic in ("kmeans", "sse")
-    scene.first_with_regions = len(questions) if topic != "sse" else len(frames)
-    return scene
+    return Scene(trace, title="Practice", names=names(range(len(X))), plane=plane, frames=frames)
 
 
 def answer(request: Json) -> Json:
     """The verdict on what is ``given``, if anything is, and the step to show after that."""
-    number, step, reply = (request["topic"], request["level"], request["seed"]), request["step"], {}
-    X, task, questions, end, moral = deal(*number)
-    asked = list(questions.values())
-    if "given" in request:
-        reply["verdict"] = asked[step].judge(request["given"])
-        step += reply["verdict"][0] == "right"
-    scene, shown = _scene(*number, step), asked[step].shown if asked[step:] else end
-    view = {"step": step, "scene": scene.encode(), "window": scene.plane.window, "task": task}
-    view |= {"X": X.tolist(), "centers": shown.centers.tolist(), "moral": moral * (shown is end)}
-    view["done"] = [[name, list(questions[name].worked)] for name in list(questions)[:step]]
-    if asked[step:]:
-        public = ("kind", "text", "hint", "blanks", "options")
-        view["question"] = {key: getattr(asked[step], key) for key in public}
-    return reply | {"view": view}
+    problem, step = deal(request["topic"], request["level"], request["seed"]), request["step"]
+    asked = list(problem.questions.values())
+    verdict = asked[step].judge(request["given"]) if "given" in request else [None]
+    step += verdict[0] == "right"
+    scene, question = _scene(problem, step), asked[step]
+    view = {"step": step, "scene": scene.encode(), "window": scene.plane.window, "grid": GRID}
+    view |= {"X": problem.X.tolist(), "done": [each.worked for each in asked[:step]]}
+    view |= {key: getattr(question, key) for key in ("kind", "text", "hint", "blanks", "options")}
+    view |= {"task": problem.task, "centers": question.shown.centers.tolist()}
+    return {"verdict": verdict, "view": view}
 
 
 class Practice(LiveExhibit):
@@ -56,13 +47,13 @@ class Practice(LiveExhibit):
     kind, scripts = "practice", ("python.js", "live.js", "practice_board.js", "practice.js")
     styles, answer = ("practice.css",), staticmethod(answer)
 
-    def __init__(self, topic: str, level: int, seed: int, pinned: list[bool]) -> None:
+    def __init__(self, topic: str, level: int, seed: int, pinned: Json) -> None:
         self._first = {"topic": topic, "level": level, "seed": seed, "step": 0}
-        self._pinned, self.scenes = pinned, [_scene(topic, level, seed, 0)]
+        self._pinned, self.scenes = pinned, [_scene(deal(topic, level, seed), 0)]
 
     def recorded(self) -> Json:
         page = {"first": self._first, "pinned": self._pinned, "python": f"{__name__}:answer"}
-        return page | answer(self._first) | {"grid": list(GRID)}
+        return page | answer(self._first)
 
     def __repr__(self) -> str:
         return "<Practice: {topic}, level {level}, problem {seed}>".format(**self._first)
@@ -84,9 +75,9 @@ def practice(topic: str, *, seed: int | None = None, level: int | None = None) -
     >>> practice("kmedoids", seed=7, level=2)
     <Practice: kmedoids, level 2, problem 7>
     """
-    if topic not in TITLES:
-        raise ValueError(f"There is no topic {topic!r}. The topics are {', '.join(TITLES)}.")
-    pinned = [level is not None, seed is not None]
+    if topic not in TOPICS:
+        raise ValueError(f"There is no topic {topic!r}. The topics are {', '.join(TOPICS)}.")
+    pinned = {"level": level is not None, "seed": seed is not None}
     level, seed = (1 if value is None else index(value) for value in (level, seed))
     if level not in (1, 2, 3) or not 0 <= seed < 10**9:
         raise ValueError(f"level is 1, 2 or 3, and seed 0 to 999,999,999; got {level} and {seed}.")

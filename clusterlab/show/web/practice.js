@@ -14,7 +14,7 @@ class AnswerForm {
     Object.assign(this, { submit, onchange, onfocus, node: div("blanks") });
   }
 
-  load({ blanks = [], options = [], kind = "" } = {}, values, wrong) {
+  load({ blanks, options, kind }, values, wrong) {
     Object.assign(this, { values, wrong });
     const group = Math.random().toString(36);
     this.inputs = blanks.map((blank, i) => options.length
@@ -50,10 +50,10 @@ class AnswerForm {
   }
 }
 
-function build(root, { first, pinned, python, view: opening, grid }) {
+function build(root, { first, pinned, python, view: opening }) {
   const { topic } = first;
   const [kept, live, player] = [storage(`practice:${topic}`), new Live(root, python), new Player()];
-  const fresh = (level, seed, view) => ({ level, seed, view, values: (view.question?.blanks ?? []).map(() => ""), tries: 0, helped: false });
+  const fresh = (level, seed, view) => ({ level, seed, view, values: view.blanks.map(() => ""), tries: 0, helped: false });
   // For each level: how many problems were solved, their seeds, and the problem in hand.
   const progress = () => ({ solved: [0, 0, 0], seeds: [[], [], []], hands: [], ...kept.load() });
   let hand = fresh(first.level, first.seed, opening);
@@ -86,62 +86,64 @@ function build(root, { first, pinned, python, view: opening, grid }) {
 
   function show(moving = false) {
     const { level, seed, view, values } = hand;
-    const { question, step, scene, X, centers, done } = view;
-    player.load([scene], moving ? step - 1 : step).seek(step);
-    form.load(question, values, []);
-    board ??= new Board(player.lanes[0].stage, grid, form);
+    const { kind, step, scene, X, centers, done } = view;
+    const [ended, hasMeans] = [kind === "end", topic === "kmeans" || topic === "sse"];
+    player.load([{ ...scene, paths: hasMeans && "straight", centerNames: hasMeans ? scene.centerNames : [] }], moving ? step - 1 : step).seek(step);
+    form.load(view, values, []);
+    board ??= new Board(player.lanes[0].stage, form);
     board.load(view);
-    Object.assign(root.dataset, { step, solved: !question });
-    const { heading: name, cost } = player.lanes[0].scene.frames[step];
-    heading.textContent = question ? name : hand.helped ? "Finished, with help" : "Solved";
-    prompt.textContent = question?.text ?? view.moral;
-    gesture.textContent = GESTURES[question?.kind] ?? "";
+    Object.assign(root.dataset, { step, ended, topic });
+    heading.textContent = !ended ? nameOf(step) : hand.helped ? "Finished, with help" : "Solved";
+    prompt.textContent = view.text;
+    gesture.textContent = GESTURES[kind] ?? "";
     const fact = (label, text) => h("span", {}, h("b", {}, label), ` ${text}`);
     const row = (center) => X.findIndex((point) => !gap(point, center));
-    const medoids = topic === "kmedoids" ? [fact("Medoids", centers.map((center) => `X${row(center) + 1}`).join(", "))] : [];
-    const means = topic === "kmeans" || topic === "sse" ? centers.map((center, k) => fact(`K${k + 1}`, `(${center.join(", ")})`)) : [];
-    facts.replaceChildren(div("list", X.map((point, i) => fact(`X${i + 1}`, `(${point.join(", ")})`))), div("list", means, medoids, cost ? fact("Cost so far", cost) : []));
-    steps.replaceChildren(h("p", {}, view.task), ...done.map(([title, lines]) => h("p", {}, h("b", {}, title), lines.map((text) => h("span", {}, text)))));
+    const medoids = topic === "kmedoids" ? [fact("Medoids in the picture", centers.map((center) => `X${row(center) + 1}`).join(", "))] : [];
+    const means = hasMeans ? centers.map((center, k) => fact(`K${k + 1}`, `(${center.join(", ")})`)) : [];
+    facts.replaceChildren(div("list", X.map((point, i) => fact(`X${i + 1}`, `(${point.join(", ")})`))), div("list", means, medoids));
+    steps.replaceChildren(h("p", {}, view.task), ...done.map((lines, i) => h("p", {}, h("b", {}, nameOf(i)), lines.map((text) => h("span", {}, text)))));
     levels.press(level - 1);
     number.value = seed;
     link.href = `#practice-${topic}-${level}-${seed}`;
-    [check.hidden, hint.hidden, reveal.hidden, next.hidden] = [!question, !question?.hint, !question, !!question];
+    [check.hidden, hint.hidden, reveal.hidden, next.hidden] = [ended, !view.hint, ended, !ended];
     showCounts();
   }
 
+  const nameOf = (step) => player.lanes[0].scene.frames[step].heading;
+  const isOver = () => hand.view.kind === "end";
   const request = (more) => ({ topic, level: hand.level, seed: hand.seed, step: hand.view.step, ...more });
 
   function advance(view, outcome, title) {
     const focused = root.contains(document.activeElement);
     hand = { ...fresh(hand.level, hand.seed, view), helped: hand.helped || outcome === "shown" };
-    save(!view.question && !hand.helped);
+    save(isOver() && !hand.helped);
     show(true);
-    const worked = view.done.at(-1)[1];
-    say(outcome, title, outcome === "right" && worked.length > 3 ? [] : worked);
+    const worked = view.done.at(-1);
+    say(outcome, `${title} (${nameOf(view.step - 1)})`, outcome === "right" && worked.length > 3 ? [] : worked);
     if (focused) takeFocus();
   }
 
   // On a touch screen, a box with the focus would call up a keyboard over the picture.
   function takeFocus() {
     heading.focus({ preventScroll: true });
-    if (!hand.view.question) next.focus({ preventScroll: true });
+    if (isOver()) next.focus({ preventScroll: true });
     else if (!matchMedia("(pointer: coarse)").matches) form.focus(0);
   }
 
   const showStep = (title) => live.ask(request({ step: hand.view.step + 1 }), ({ view }) => advance(view, "shown", title));
 
   function submit() {
-    if (!hand.view.question || !live.available || root.ariaBusy === "true") return;
+    if (isOver() || !live.available || root.ariaBusy === "true") return;
     const given = [...hand.values];
     live.ask(request({ given }), ({ verdict: [outcome, message, wrong], view }) => {
-      if (outcome === "right") return advance(view, outcome, "Right.");
+      if (outcome === "right") return advance(view, outcome, "✓ Right");
       // The same answer again, as from a double click, is no second try.
-      if (outcome === "wrong" && hand.tried !== `${given}` && hand.tries++) return showStep("Not yet. Here is that step:");
+      if (outcome === "wrong" && hand.tried !== `${given}` && hand.tries++) return showStep("Not yet. Here is the last step, worked");
       hand.tried = `${given}`;
       save();
       say(outcome, { mistake: "Not yet.", wrong: "Not yet. A hint:", unread: message }[outcome], outcome === "unread" ? [] : [message]);
       // With few options, to mark the wrong ones is to give the answer.
-      markWrong(outcome === "unread" || !view.question.options.length ? wrong : []);
+      markWrong(outcome === "unread" || !view.options.length ? wrong : []);
     });
   }
 
@@ -167,12 +169,14 @@ function build(root, { first, pinned, python, view: opening, grid }) {
 
   let board;
   const form = new AnswerForm(submit, () => {
-    live.cancel(); // A verdict belongs to the answer that it was given for.
-    say("");
+    // A verdict belongs to the answer that it was given for. Its advice stays, to be followed.
+    live.cancel();
+    if (feedback.dataset.outcome === "unread") say("");
+    if (/mistake|wrong/.test(feedback.dataset.outcome)) say("hint", "On your last answer:", [feedback.lastChild.textContent]);
     markWrong([]);
     save();
     // Each option of the last question is a run that the player has shown.
-    if (hand.view.question.kind === "runs") player.seek(+hand.values[0] + 1);
+    if (hand.view.kind === "runs") player.seek(+hand.values[0] + 1);
   }, (i) => {
     if (board.kind === "errors") board.chosen = i;
     board.draw();
@@ -183,12 +187,12 @@ function build(root, { first, pinned, python, view: opening, grid }) {
   const link = h("a", { title: "A link to this problem" }, "Link");
   link.hidden = !window.clusterlabWork;
   const check = action("check", "Check", submit);
-  const hint = action("help", "Hint", () => say("hint", "Hint.", [hand.view.question.hint]));
-  const reveal = action("help", "Show me", () => root.ariaBusy === "true" || showStep("That step:"));
+  const hint = action("help", "Hint", () => say("hint", "Hint.", [hand.view.hint]));
+  const reveal = action("help", "Show me", () => root.ariaBusy === "true" || showStep("The last step, worked"));
   const [another, next] = [action("deal", "New problem", deal), action("check", "Next problem", deal)];
   form.node.addEventListener("keydown", (event) => event.key === "Enter" && !modified(event) && (event.preventDefault(), submit()));
   // Until the end, the answers move the player, and its own keys do not.
-  player.node.addEventListener("keydown", (event) => hand.view.question && event.target === player.node && event.stopImmediatePropagation(), true);
+  player.node.addEventListener("keydown", (event) => !isOver() && event.target === player.node && event.stopImmediatePropagation(), true);
 
   const record = h("details", {}, h("summary", {}, "The task, and the steps so far"), steps);
 
@@ -202,7 +206,7 @@ function build(root, { first, pinned, python, view: opening, grid }) {
   // Python in the browser is a large download, so it waits until the reader begins.
   for (const type of ["pointerdown", "focusin"]) root.addEventListener(type, () => live.status === "idle" && live.python.load());
   const follow = () => linked() && (open(...linked()), root.scrollIntoView(), true);
-  const resume = () => open(pinned[0] || pinned[1] ? first.level : progress().level ?? 1, pinned[1] ? first.seed : undefined);
+  const resume = () => open(pinned.level || pinned.seed ? first.level : progress().level ?? 1, pinned.seed ? first.seed : undefined);
   live.watch((available, why) => {
     offline.textContent = available ? "" : `You can work this problem on paper, but your answers cannot be checked. ${why}`;
     record.open = !available;

@@ -1,8 +1,8 @@
 // The reader's marks on a practice problem's picture. What is right is for Python to say.
 class Board {
   // `form` holds the answer: values, set(blank, value), focus(blank) and the question.
-  constructor(stage, grid, form) {
-    Object.assign(this, { stage, grid, form, layer: h("g", { class: "cl-marks" }), held: 0, chosen: 0 });
+  constructor(stage, form) {
+    Object.assign(this, { stage, form, layer: h("g", { class: "cl-answer" }), held: 0, chosen: 0 });
     const { svg } = stage;
     svg.append(this.layer);
     svg.addEventListener("click", (event) => this.tap(pointer(svg, event)));
@@ -22,14 +22,14 @@ class Board {
   load(view) {
     const [[left, bottom], [right, top]] = view.window;
     const scale = WIDTH / (right - left);
-    Object.assign(this, { view, kind: view.question?.kind, held: 0, chosen: 0 });
+    Object.assign(this, { view, kind: view.kind, held: 0, chosen: 0 });
     this.pixels = ([x, y]) => [(x - left) * scale, (top - y) * scale];
     this.position = ([x, y]) => [left + x / scale, top - y / scale];
     this.handles = (this.kind === "update" ? view.centers : []).map((_, k) => this.handle(k));
     this.drawing = h("g");
     this.layer.replaceChildren(this.drawing, ...this.handles);
     this.stage.svg.setAttribute("role", this.handles.length ? "group" : "img");
-    this.stage.svg.dataset.asks = this.kind ?? "";
+    this.stage.svg.dataset.asks = this.kind;
     this.draw();
   }
 
@@ -54,11 +54,11 @@ class Board {
   }
 
   place(at) {
-    this.position(at).forEach((value, axis) => this.form.set(2 * this.held + axis, `${clamp(Math.round(value), 0, this.grid[axis])}`));
+    this.position(at).forEach((value, axis) => this.form.set(2 * this.held + axis, `${clamp(Math.round(value), 0, this.view.grid[axis])}`));
   }
 
   tap(at) {
-    if (this.dragging || !this.kind) return;
+    if (this.dragging) return;
     const points = this.view.X.map(this.pixels);
     const i = nearest(points, at);
     if (this.kind === "update") {
@@ -77,7 +77,7 @@ class Board {
     if (!this.view) return;
     const { kind, pixels, chosen, view: { X, centers }, form: { values, wrong }, stage: { svg: { unit }, scene } } = this;
     const [points, spots, { labels }] = [X.map(pixels), centers.map(pixels), scene.frames.at(-1)];
-    const [columns, rows] = this.grid;
+    const [columns, rows] = this.view.grid;
     const upTo = (n) => Array.from({ length: n + 1 }, (_, i) => i);
     const lines = [...upTo(columns).map((x) => [[x, 0], [x, rows]]), ...upTo(rows).map((y) => [[0, y], [columns, y]])];
     const marks = [path("squares", lines.map((ends) => line(ends.map(pixels))).join(""))];
