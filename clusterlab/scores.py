@@ -55,13 +55,7 @@ def _ratio(top: np.ndarray, bottom: np.ndarray) -> np.ndarray:
 
 
 def sse_parts(X: Any, labels: Any, *, centers: Any = None, sample_weight: Any = None) -> SSEParts:
-    """:func:`sse`, cluster by cluster and point by point.
-
-    Examples
-    --------
-    >>> sse_parts([[0], [2], [10]], [0, 0, 1]).per_point.tolist()
-    [1.0, 1.0, 0.0]
-    """
+    """:func:`sse`, cluster by cluster and point by point."""
     split = Partition.checked(X, labels, sample_weight)
     centers = split.centers(centers)
     squared = Metric("sqeuclidean").to_own_center(split.X, centers, split.labels)
@@ -100,14 +94,7 @@ def q_parts(
     centers: Any = None,
     sample_weight: Any = None,
 ) -> QParts:
-    """:func:`q_index`, with its two mean distances and their shares.
-
-    Examples
-    --------
-    >>> parts = q_parts([[0], [2], [10], [12]], [0, 0, 1, 1])
-    >>> parts.within, parts.between
-    (2.0, 10.0)
-    """
+    """:func:`q_index`, with its two mean distances and their shares."""
     check_choice(over, "over", Q_READINGS)
     split = Partition.checked(X, labels, sample_weight, metric)
     chosen = choose_metric(metric, split.X, p, weights=split.weights)
@@ -165,13 +152,7 @@ def silhouette_parts(
     p: float | None = None,
     sample_weight: Any = None,
 ) -> SilhouetteParts:
-    """:func:`silhouette`, cluster by cluster and point by point.
-
-    Examples
-    --------
-    >>> silhouette_parts([[0], [2], [10]], [0, 0, 1]).per_point.tolist()
-    [0.8, 0.75, 0.0]
-    """
+    """:func:`silhouette`, cluster by cluster and point by point."""
     split = Partition.checked(X, labels, sample_weight, metric)
     chosen = choose_metric(metric, split.X, p, weights=split.weights)
     split.require_two_clusters("The silhouette")

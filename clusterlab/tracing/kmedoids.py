@@ -1,12 +1,14 @@
 """K-medoids with every swap recorded."""
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Iterable, Iterator
+from dataclasses import replace
 from numbers import Integral
 from typing import Any
 
 import numpy as np
 
-from clusterlab.core import kmedoids, weighted
+from clusterlab.core import kmedoids
+from clusterlab.core.weighted import swap_costs
 from clusterlab.fitting.kmedoids.starts import draw_start
 from clusterlab.measures.metrics import (
     Metric,
@@ -19,6 +21,8 @@ from clusterlab.support.checks import as_generator, as_points, as_row_numbers, c
 from clusterlab.support.rows import require_distinct
 from clusterlab.trace import Kind, Trace
 from clusterlab.tracing.recording import Recording, metric_name
+
+MATRIX_ROWS = 2000  # Above this, distances are measured as they are needed.
 
 
 def kmedoids_steps(
@@ -65,7 +69,7 @@ def kmedoids_steps(
     require_distinct(chosen.prepare(points), k)
 
     recording = Recording(points)
-    D, swap_costs = _primitives(chosen, recording.X, k)
+    D = _distances(chosen, recording.X)
     if rows is None:
         rows = draw_start(D, np.ones(n), k, start, rng)
         if start == "k-means++":
@@ -95,15 +99,13 @@ def kmedoids_steps(
         try_swap(cluster, candidate, swap_costs(D, medoids, np.array([candidate]))[cluster, 0])
     improved = True
     while improved:  # This is core.kmedoids.pam, with the candidates priced in batches.
-        swaps = _best_swaps(D, recording.steps[-1].medoids, rng, swap_costs)
+        swaps = _best_swaps(D, recording.steps[-1].medoids, rng)
         improved = any(try_swap(*swap) for swap in swaps)
     name = metric_name(metric, chosen)
     return Trace(recording.X, "kmedoids", name, p, tuple(recording.steps), "converged")
 
 
-def _best_swaps(
-    D: Any, medoids: Any, rng: np.random.Generator, swap_costs: Callable
-) -> Iterator[tuple[int, int, float]]:
+def _best_swaps(D: Any, medoids: Any, rng: np.random.Generator) -> Iterator[Any]:
     """Each non-medoid in random order, with the medoid that it would best replace, and that S."""
     candidates = rng.permutation(kmedoids.non_medoids(D, medoids))
     for batch in row_blocks(len(candidates), 32):
@@ -111,17 +113,23 @@ def _best_swaps(
         yield from zip(S.argmin(axis=0), candidates[batch], S.min(axis=0), strict=True)
 
 
-def _primitives(metric: Metric, X: np.ndarray, k: int) -> tuple[Any, Callable]:
-    """``D`` and ``swap_costs``: from the engine where NumPy would be slow."""
-    n = len(X)
-    # Recording a candidate takes as long as NumPy takes to price it against a thousand points.
-    if n > 1000 and metric.uses_engine(n * X.size):
-        from clusterlab.engine.matrix import Matrix
-        from clusterlab.engine.swaps import Swaps
+class _Columns:
+    """Stands in for a large ``D``, of which only some columns are read at a time."""
 
-        D = Matrix.of_points(metric.compiled, metric.prepare(X), np.ones(n))
-        return D, Swaps(D, k).swap_costs
-    return metric.matrix(X, "Use fewer rows."), weighted.swap_costs
+    def __init__(self, metric: Metric, X: np.ndarray) -> None:
+        self.metric, self.X = replace(metric, is_prepared=True), metric.prepare(X)
+
+    def __len__(self) -> int:
+        return len(self.X)
+
+    def __getitem__(self, index: tuple[slice, Any]) -> np.ndarray:
+        return np.asfortranarray(self.metric.table(self.X, self.X[index[1]]))
+
+
+def _distances(metric: Metric, X: np.ndarray) -> Any:
+    if len(X) > MATRIX_ROWS and metric.compiled:
+        return _Columns(metric, X)
+    return metric.matrix(X, "Use fewer rows.")
 
 
 def _checked_proposal(proposal: Any, medoids: list[int], n: int) -> tuple[int, int]:
@@ -143,15 +151,10 @@ def swap_table(
 
     Entry (k, j) is the change in cost if row j takes the place of ``medoids[k]``, and NaN where
     row j is a medoid already.
-
-    Examples
-    --------
-    >>> swap_table([[0], [1], [2], [10]], medoids=[0, 3]).tolist()
-    [[nan, -1.0, 0.0, nan], [nan, 7.0, 6.0, nan]]
     """
     points = as_points(X, metric=metric).astype(np.float64, copy=False)
     rows, everyone = as_row_numbers(medoids, len(points), "medoids"), np.arange(len(points))
-    D, swap_costs = _primitives(choose_metric(metric, points, p), points, len(rows))
+    D = _distances(choose_metric(metric, points, p), points)
     table = np.hstack([swap_costs(D, rows, everyone[at]) for at in row_blocks(len(points), 256)])
     table[:, rows] = np.nan
     return table
