@@ -69,7 +69,7 @@ def blobs(
 def iris() -> tuple[np.ndarray, np.ndarray]:
     """The 150 iris flowers of Anderson and Fisher (1936), from scikit-learn.
 
-    Returns sepal length, sepal width, petal length and petal width in cm, and each one's species.
+    Returns sepal length, sepal width, petal length and petal width in cm, and the species.
     """
     from sklearn.datasets import load_iris
 

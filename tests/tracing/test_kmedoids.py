@@ -69,6 +69,17 @@ def test_a_fit_ends_with_no_improving_swap(kind, seed, metric, search):
     assert model.inertia_ == pytest.approx(oracles.medoid_cost(D, model.medoid_indices_))
 
 
+@pytest.mark.parametrize("metric", ["manhattan", "cosine"])
+@pytest.mark.parametrize("start", ["k-means++", "build"])
+def test_a_long_table_needs_no_matrix_and_gives_the_same_run(metric, start, monkeypatch):
+    X = oracles.blobs(100, 3, 4)
+    expected = cl.kmedoids_steps(X, 4, metric, start=start, random_state=0)
+    monkeypatch.setattr("clusterlab.tracing.kmedoids.MATRIX_ROWS", 10)
+    monkeypatch.delattr("clusterlab.measures.metrics.Metric.matrix")
+    found = cl.kmedoids_steps(X, 4, metric, start=start, random_state=0)
+    assert_allclose([step.cost for step in found.steps], [step.cost for step in expected.steps])
+
+
 def test_a_huge_outlier_does_not_blur_small_gains():
     X = np.vstack([np.random.default_rng(0).random((200, 1)), [[1e18]]])
     model = cl.KMedoids(init=[int(X.argmin()), 200]).fit(X)

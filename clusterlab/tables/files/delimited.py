@@ -218,10 +218,6 @@ def _split_at_spaces(
 ) -> Iterator[tuple[str, list[str]]]:
     """Yield each line and its cells. In aligned ``columns`` a cell may be blank, or hold spaces."""
     gaps = list(pairwise([(0, 0), *columns, (sys.maxsize, sys.maxsize)]))
-    # Where the first column's values end unevenly, its name may run past them.
-    is_ragged = any(
-        line[slice(*span)][-1:] == " " for line in lines[1:HEAD] for span in columns[:1]
-    )
     for number, line in enumerate(lines, 1):
         words, text = _words(line), line.expandtabs()
         if not columns or len(words) < 2:
@@ -229,22 +225,15 @@ def _split_at_spaces(
         elif not "".join(text[left[1] : right[0]] for left, right in gaps).strip():
             yield line, [_unquoted(text[start:end].strip()) for start, end in columns]
         else:  # a header or a long value reaches into a gap
-            cells, is_clear = _share_out(columns, text, is_ragged)
+            cells, is_clear = _share_out(columns, text)
             unclear.extend([] if is_clear else [number])
             yield line, cells
 
 
-def _share_out(columns: list[Span], line: str, is_ragged: bool) -> tuple[list[str], bool]:
+def _share_out(columns: list[Span], line: str) -> tuple[list[str], bool]:
     """Split a line that overruns its columns, and tell whether its spaces show that to be right."""
-    phrases, words, (starts, ends) = _phrases(line), _words(line), zip(*columns, strict=True)
-    flush = set()  # the ways to cut it so that names start, or else end, where their columns do
-    for cuts, edge in (((*starts, len(line)), 0), ((0, *ends), -1)):
-        first, *rest = (line[start:end] for start, end in pairwise(cuts))
-        runs_on = is_ragged and edge and "  " not in line[len(first) - 1 : len(first) + 2]
-        is_whole = _words(" ".join([first, *rest])) == words
-        if is_whole and not runs_on and all(cell and cell[edge] != " " for cell in rest):
-            flush.add(tuple(_unquoted(cell.strip()) for cell in (first, *rest)))
-    for cells in (phrases, list(flush.pop()) if len(flush) == 1 else [], words):
+    phrases, words = _phrases(line), _words(line)
+    for cells in (phrases, words):
         if len(cells) == len(columns):
             return cells, True
     cells = list(map(" ".join, _under(columns, line)))

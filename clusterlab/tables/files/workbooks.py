@@ -22,7 +22,6 @@ from clusterlab.tables.files.layout import HEAD, Row
 from clusterlab.tables.files.sheet import SHEET_COLUMNS, SHEET_ROWS, Sheet
 
 MAX_UNPACKED_BYTES = 2_000_000_000
-_STRICT = re.compile(rb"http://purl\.oclc\.org/ooxml/(\w+)/")
 _ESCAPED = re.compile(r"_x(00[01][0-9A-Fa-f])_")  # a control character, as Excel stores it
 _NOT_XML = re.compile(r"[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
 
@@ -37,15 +36,17 @@ def read_workbook(name: str, data: bytes, title: str | None) -> tuple[Sheet, lis
             f"{MAX_UNPACKED_BYTES / 1e6:,.0f} MB. Save the table as CSV."
         )
     with _naming_damage(name):
-        book = openpyxl.load_workbook(_readable(data), read_only=True, data_only=True)
+        book = openpyxl.load_workbook(io.BytesIO(data), read_only=True, data_only=True)
         pages = {page.title: page for page in book.worksheets}
         for page in pages.values():
             page.reset_dimensions()  # some programs record the wrong size
         titles = [title] if title else [key for key in pages if _has_table(pages[key])] or [*pages]
     if len(titles) > 1:
         raise ValueError(f"{name} has the sheets {titles}. Choose one, as in sheet={titles[0]!r}.")
-    if not titles or titles[0] not in pages:
-        raise ValueError(f"{name} has no sheet {title or 'of cells'!r}. It has {list(pages)}.")
+    if not pages:  # openpyxl finds none in Strict Open XML
+        raise ValueError(f"{name} has no readable sheet. Save it as a plain Excel Workbook.")
+    if titles[0] not in pages:
+        raise ValueError(f"{name} has no sheet {title!r}. It has {list(pages)}.")
     rows = []
     with _naming_damage(name), Progress(f"Reading {name}") as progress:
         for row in pages[titles[0]].values:
@@ -63,18 +64,6 @@ def _naming_damage(name: str) -> Iterator[None]:
             yield
     except Exception as error:  # openpyxl passes on whatever its zip and XML readers raise
         raise ValueError(f"{name} is damaged, locked or not an .xlsx file: {error}") from error
-
-
-def _readable(data: bytes) -> io.BytesIO:
-    """Give a Strict Open XML workbook the usual namespaces, the only ones that openpyxl knows."""
-    with zipfile.ZipFile(io.BytesIO(data)) as book:
-        if not _STRICT.search(book.read("_rels/.rels")):
-            return io.BytesIO(data)
-        usual = rb"http://schemas.openxmlformats.org/\1/2006/"
-        with zipfile.ZipFile(copy := io.BytesIO(), "w") as target:
-            for part in book.namelist():
-                target.writestr(part, _STRICT.sub(usual, book.read(part)))
-    return copy
 
 
 def _has_table(page: Any) -> bool:

@@ -329,23 +329,16 @@ def test_workbooks(tmp_path, write):
         numbers(write(CLEAN, "c.xlsx"))
 
 
-@pytest.mark.parametrize("index", [True, False])
 @pytest.mark.parametrize("names", [["bill length", "body mass in g"], ["bill length", "mass"]])
-def test_aligned_names_with_spaces_may_stand_one_space_apart(write, names, index):
-    lines = [f"  {names[0]} {names[1]}"]
-    for row, cells in enumerate([("39.1", "3750"), ("4.5", "380"), ("40.3", "3250")]):
-        lines.append(f"{row} {cells[0]:>{len(names[0])}} {cells[1]:>{len(names[1])}}")
-    path = write("\n".join(line if index else line[2:] for line in lines))
-    assert read_table(path).names == ["column 1"] * index + names
+@pytest.mark.parametrize("side", "<>")
+def test_aligned_names_that_hold_spaces_need_two_spaces_between_them(write, names, side):
+    def aligned(gap):
+        rows = [names, ("39.1", "3750"), ("4.5", "380"), ("40.3", "3250")]
+        return write("\n".join(f"{a:{side}11}{gap}{b:{side}{len(names[1])}}" for a, b in rows))
 
-
-def test_names_flush_left_are_read_and_names_that_could_split_in_two_ways_are_refused(write):
-    rows = ["39.1        3750", "4.5         380", "40.3        3250"]
-    path = write("\n".join(["bill length body mass", *rows]))
-    assert read_table(path).names == ["bill length", "body mass"]
-    rows = ["Adelie        3750", "Bo             380", "Gentoo        3250"]
+    assert read_table(aligned("  ")).names == names
     with pytest.raises(ValueError, match=r"row 1 .* where each name ends"):
-        read_table(write("\n".join(["common name mass g", *rows])))
+        read_table(aligned(" "))
 
 
 def test_polars_and_arrow_tables_are_read(monkeypatch):

@@ -167,6 +167,14 @@ def strict(name, xml):
     return re.sub(usual, r"http://purl.oclc.org/ooxml/\1/", xml)
 
 
+def test_strict_open_xml_is_refused_with_the_remedy(path):
+    with workbook(path):
+        pass
+    rewrite(path, strict)
+    with pytest.raises(ValueError, match="Save it as a plain Excel Workbook"):
+        save(path)
+
+
 def prefixed(name, xml):
     is_ours = name == SHEET or "tables/" in name
     return re.sub(r"<(/?)(?=\w)", r"<\1x:", xml).replace("xmlns=", "xmlns:x=") if is_ours else xml
@@ -180,7 +188,7 @@ def indented(name, xml):
     return re.sub(r">(?=<(?!/t>))", ">\n  ", xml).replace('"', "'")
 
 
-@pytest.mark.parametrize("dialect", [strict, prefixed, unnumbered, indented])
+@pytest.mark.parametrize("dialect", [prefixed, unnumbered, indented])
 def test_other_programs_ways_to_write_the_xml(path, dialect):
     with workbook(path) as (_, sheet):
         sheet.add_table("A1:B31", {"columns": [{"header": "x"}, {"header": "y"}]})
