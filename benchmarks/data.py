@@ -6,6 +6,7 @@ from importlib import import_module
 from pathlib import Path
 
 import numpy as np
+from scipy import sparse
 from scipy.sparse.csgraph import shortest_path
 from sklearn import datasets
 from sklearn.feature_extraction.image import extract_patches_2d
@@ -86,6 +87,13 @@ def with_fill_values(n: int, d: int) -> np.ndarray:
     X = blobs(n, d, 30)
     X[np.random.default_rng(0).random(n) < 0.15, 0] = 999_999
     return X
+
+
+def sparse_with_years(n: int, d: int) -> sparse.csr_matrix:
+    """About 40 small values a row, and one large one."""
+    rng = np.random.default_rng(0)
+    words = sparse.random(n, d - 1, 40 / d, rng=rng)
+    return sparse.hstack([words, rng.integers(1990, 2025, (n, 1))], format="csr")
 
 
 def unseen() -> Iterator[tuple[str, np.ndarray, tuple[int, ...]]]:

@@ -15,6 +15,7 @@ CHARTED = {
     "medoids": "K-medoids against FasterPAM",
     "wide": "Embeddings",
     "awkward": "Sparse and awkward data",
+    "waits": "The longest waits",
 }
 
 
@@ -48,7 +49,7 @@ def write(name: str, races: list[Race], avx2: bool) -> None:
 
 
 def _chart(page: str) -> None:
-    figure = Figure((7.5, 9), layout="constrained")
+    figure = Figure((7.5, 10), layout="constrained")
     axes = figure.subplots()
     for name, title in CHARTED.items():
         rows = re.findall(

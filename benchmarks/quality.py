@@ -22,7 +22,7 @@ def _solve_all(solve: Callable[..., Any], cases: Cases) -> list[Any]:
 
 def _suite(work: str, judge: Callable[..., Any], cases: Cases, **solvers: Any) -> Race:
     calls = {name: partial(_solve_all, solve) for name, solve in solvers.items()}
-    return race(work, calls, judge, cases, compare=len(calls) > 1)
+    return race(work, calls, judge, cases)
 
 
 def _hits(answers: list[Any], cases: Cases) -> str:
@@ -39,18 +39,17 @@ def _all_found(models: list[Any], cases: Cases) -> str:
     return f"{found} of {len(cases)}"
 
 
-def optima(folder: Path) -> Iterator[Race]:
+def optima(folder: Path, first_seed: int = 0) -> Iterator[Race]:
+    seeds = range(first_seed, first_seed + 10)
     cases: Cases = [
-        (X, k, seed, best) for _, X, k, best in data.sse_optima(folder) for seed in range(5)
+        (X, k, seed, best) for _, X, k, best in data.sse_optima(folder) for seed in seeds[:5]
     ]
     yield _suite("SSE optima", _hits, cases, clusterlab=DEFAULT, **{"n_init=10": TEN_RESTARTS})
 
-    cases = [
-        (X, len(truth), seed, truth) for _, X, truth in data.sipu(folder) for seed in range(10)
-    ]
+    cases = [(X, len(truth), seed, truth) for _, X, truth in data.sipu(folder) for seed in seeds]
     yield _suite("every cluster found", _all_found, cases, clusterlab=DEFAULT, bkmeans=breathing)
 
-    cases = [(D, k, 0, best) for _, D, k, best in data.p_medians(folder)]
+    cases = [(D, k, first_seed, best) for _, D, k, best in data.p_medians(folder)]
     ours = partial(kmedoids, metric="precomputed")
     peer = {"100 × FasterPAM": partial(fasterpam, metric="precomputed", runs=100)}
     yield _suite("p-median optima", _hits, cases, clusterlab=ours, **peer)

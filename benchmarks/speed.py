@@ -2,9 +2,6 @@
 
 import os
 import statistics
-import subprocess
-import sys
-import time
 import warnings
 from collections.abc import Iterator
 from functools import partial
@@ -31,7 +28,7 @@ from benchmarks.contenders import (
     one_batch,
 )
 from benchmarks.data import LARGE, blobs, untuned
-from benchmarks.harness import AVX2, OURS, Race, Result, race
+from benchmarks.harness import AVX2, OURS, Race, Result, race, race_after_installing, whole_process
 
 ITERATIONS = 30
 
@@ -47,13 +44,13 @@ def mean(answer: Any, *_: Any) -> float:
 
 
 def race_from_a_start(
-    work: str, contenders: Contenders, X: np.ndarray, k: int, most: int = ITERATIONS, **options: Any
+    work: str, contenders: Contenders, X: np.ndarray, k: int, most: int = ITERATIONS
 ) -> Race:
     rng = np.random.default_rng(0)
     start = rng.choice(np.unique(X[rng.permutation(len(X))[: 20 * k]], axis=0), k, replace=False)
     with warnings.catch_warnings(action="ignore"):
         iterations = DEFAULT(X, k, init=start, max_iter=most).n_iter_
-    return race(work, contenders, sse, X, start, iterations, **options)
+    return race(work, contenders, sse, X, start, iterations)
 
 
 def from_a_start() -> Iterator[Race]:
@@ -63,7 +60,7 @@ def from_a_start() -> Iterator[Race]:
 
 def untuned_from_a_start() -> Iterator[Race]:
     for name, X, k in untuned():
-        yield race_from_a_start(f"{name}, K {k}", USUAL_FROM_A_START, X, k, compare=False)
+        yield race_from_a_start(f"{name}, K {k}", USUAL_FROM_A_START, X, k)
 
 
 def _ten_seeds(module: str, X: np.ndarray, k: int, **settings: Any) -> list[float]:
@@ -96,7 +93,7 @@ def default_on_large() -> Iterator[Race]:
         {} if AVX2.items() <= os.environ.items() else {"n_init=10": TEN_RESTARTS}
     )
     for name, (make, k) in sets.items():
-        yield race(name, {OURS: DEFAULT, **peers}, sse, make(), k, compare=name in LARGE)
+        yield race(name, {OURS: DEFAULT, **peers}, sse, make(), k)
 
 
 def three_seeds(function: Any, X: np.ndarray, k: int, metric: str) -> list[Any]:
@@ -192,23 +189,11 @@ def growth() -> Iterator[Race]:
 
 
 def start_up() -> Iterator[Race]:
+    yield race_after_installing("first trace after installing", "kmeans_steps(X, 3)")
+    yield race_after_installing("first KMedoids fit after installing", "KMedoids(3).fit(X)")
     with TemporaryDirectory() as cache:
-        # An installed package has its bytecode, whatever the shell says.
-        environment = os.environ | {"NUMBA_CACHE_DIR": cache, "PYTHONDONTWRITEBYTECODE": ""}
-
-        def process(module: str, call: str = "KMeans(3).fit(X)") -> float:
-            data = "numpy.random.default_rng(0).random((150, 4))"
-            code = f"import numpy, {module}; X = {data}; {module}.{call}"
-            start = time.perf_counter()
-            subprocess.run([sys.executable, "-c", code], env=environment, check=True)
-            return time.perf_counter() - start
-
-        trace = Result(OURS, process(OURS, "kmeans_steps(X, 3)"), None)
-        yield Race("first trace after installing", [trace])
-        for estimator in "KMeans", "KMedoids":
-            first = Result(OURS, process(OURS, f"{estimator}(3).fit(X)"), None)
-            yield Race(f"first {estimator} fit after installing", [first])
-        pairs = [(process(OURS), process("sklearn.cluster")) for _ in range(7)]
+        fit = partial(whole_process, call="KMeans(3).fit(X)", cache=cache)
+        pairs = [(fit(OURS), fit("sklearn.cluster")) for _ in range(6)][1:]  # The first compiles.
     ours, theirs = map(statistics.median, zip(*pairs, strict=True))
     results = [Result(OURS, ours, None), Result("scikit-learn", theirs, None)]
     yield Race("a later process: import and fit", results)
