@@ -60,7 +60,7 @@ class RunningMeans:
             for old, new in zip(before, self._clusters, strict=True):
                 new[:have] = old
             # Threads take whole clusters, so each sum is added in one order however many there are.
-            work = len(X) * (1 + self._width / 4)
+            work = len(X) * self._width / 8  # in a usual call, where few rows have moved
             self._parts = Parts(k, work, lambda: aligned((QUEUE + 2 * LANES + 1,), np.int32), 1)
         sums, tallies, means = self._clusters
         previous, self._labels = self._labels, labels.astype(np.int32, copy=False)

@@ -13,9 +13,10 @@ from clusterlab.engine.assignment import (
     new_bounds,
     ranked,
 )
-from clusterlab.engine.formulas import in_tiles
+from clusterlab.engine.compiler import kernel, own_copy
+from clusterlab.engine.formulas import in_tiles, squared_distance
 from clusterlab.engine.screening import Tiles, choose_grid, make_centers, make_tiles
-from clusterlab.engine.simd import LANES
+from clusterlab.engine.simd import LANES, greater, lesser, root
 
 _MOST_CENTERS = 2**12  # The keys that points are sorted by have 16 bits.
 
@@ -47,7 +48,6 @@ class PrunedAssign:
         self._patience = self._first_patience = min(patience, tuning.MOST_PATIENCE)
         self._k, self._since_sorting = 0, 0.0
         self.sorted: Tiles | None = None
-        self.comparisons = 0  # of a tile with a centre, in the last call
 
     def __call__(self, X: np.ndarray, centers: np.ndarray) -> np.ndarray:
         if len(centers) != self._k:
@@ -59,6 +59,7 @@ class PrunedAssign:
         else:
             tiles, bounds, found = self.points.in_order, None, np.empty_like(self.points.rows)
         screened = make_centers(centers, self.grid)
+        self._parts.expect(100 * self._count + self._comparison * self.comparisons)
         self.comparisons = self._parts.run(assign_tiles, tiles, screened, found, bounds, None)
         self._since_sorting += self.comparisons * self._comparison
         return bounds.labels.copy() if bounds else found.reshape(-1)[: len(X)]
@@ -66,6 +67,7 @@ class PrunedAssign:
     def _prepare(self, k: int) -> None:
         (n, d), full_pass = self.points.X.shape, self._count * k * self._comparison
         self._k, self._parts = k, assignment_parts(self._count, (k, d), self.grid)
+        self.comparisons = self._count * k  # of a tile with a centre, in the last call
         fits = k <= _MOST_CENTERS and k * self._count <= tuning.MOST_BOUNDS
         self._bounds_pay = fits and full_pass > tuning.WORTH_BOUNDS * self._first_patience
         self._sorting = n * (100 + 1.5 * d) + full_pass / 2  # New bounds begin with a full pass.
@@ -74,13 +76,10 @@ class PrunedAssign:
         if self._bounds is None or self._k > len(self._bounds.moved):
             self._bounds = new_bounds(self._count, self._k, len(self.points.X), self.grid)
             self._labels = np.zeros((self._count, LANES), np.int32)
-            self._centers = centers[:0].copy()
+            self._centers = own_copy(centers[:0])
         self._bounds.moved.fill(np.inf)  # A centre that has come or gone has moved infinitely far.
-        moves = centers[: len(self._centers)] - self._centers[: len(centers)]
-        steps = np.sqrt(np.einsum("ij,ij->i", moves, moves)) / self.grid.unit
-        # Rounding to float32 must not shorten a step, however small.
-        self._bounds.moved[: len(steps)] = np.maximum(steps * (1 + 1e-6), 1e-37 * (steps > 0))
-        self._centers = centers.copy()
+        before, self._centers = self._centers, own_copy(centers)
+        _measure_moves(before, self._centers, self.grid.unit, self._bounds.moved)
         return self._bounds
 
     def _sort(self, centers: np.ndarray) -> np.ndarray:
@@ -94,3 +93,10 @@ class PrunedAssign:
         self._patience, self._since_sorting = 2 * self._patience, 0.0
         self.comparisons = self._count * self._k
         return labels
+
+
+@kernel
+def _measure_moves(before: np.ndarray, after: np.ndarray, unit: float, moved: np.ndarray) -> None:
+    for k in range(lesser(len(before), len(after))):
+        step = root(squared_distance(before, k, after, k)) / unit
+        moved[k] = step and greater(step * (1 + 1e-6), 1e-37)  # float32 must not shorten it.

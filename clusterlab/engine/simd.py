@@ -259,20 +259,10 @@ def _loading(wanted: Vector, array: Any, *more: Any) -> Any:
     return wanted(array, *more), lower
 
 
-@intrinsic
-def load_up_to(_: Any, array: Any, index: Any, count: Any) -> Any:
-    return _loading(Vector(array.dtype), array, index, count)
-
-
-@intrinsic
-def load_eight(_: Any, array: Any, index: Any) -> Any:
-    """Eight numbers from ``array[index]`` on, as float64."""
-    return _loading(Vector(types.float64, 8), array, index)
-
-
-@intrinsic
-def load_eight_up_to(_: Any, array: Any, index: Any, count: Any) -> Any:
-    return _loading(Vector(types.float64, 8), array, index, count)
+_EIGHT = Vector(types.float64, 8)
+load_up_to = intrinsic(lambda _, array, at, count: _loading(Vector(array.dtype), array, at, count))
+load_eight = intrinsic(lambda _, array, at: _loading(_EIGHT, array, at))
+load_eight_up_to = intrinsic(lambda _, array, at, count: _loading(_EIGHT, array, at, count))
 
 
 def _strip(array: Any) -> Vector:

@@ -99,7 +99,7 @@ class Swaps:
         lull = min(len(tiles), 1 + LULL // work)
         while position < (end := min(last_swap + len(tiles), limit)) and self.cost != known_cost:
             if (quiet := position - last_swap) >= lull:
-                stop = min(end, position + max(quiet // 2, thread_count(), lull))
+                stop = min(end, position + max(quiet // 3, thread_count(), lull))
                 helps = self._price(tiles[np.arange(position, stop) % len(tiles)], None)
                 position = position + int(helps.argmax()) if helps.any() else stop
                 if position == stop:
@@ -114,9 +114,9 @@ class Swaps:
         return self
 
     def _price(self, tiles: np.ndarray, table: np.ndarray | None) -> np.ndarray:
-        """Whether each tile has an S < 0. Every S goes in the table, if there is one."""
+        """Mark tiles that have an S < 0: at least the first, and all if a table takes every S."""
         parts = Parts(len(tiles), len(tiles) * self.D.tile_work, self._scratch)
-        helps = np.empty(len(tiles), bool)
+        helps = np.zeros(len(tiles), bool)
         parts.run(_price_tiles, (self.D.layout, self.nearest, tiles), table, helps)
         return helps
 
@@ -221,6 +221,8 @@ def _price_tiles(
     for t in range(*part):
         prices = scratch[1] if table is None else table[t]
         helps[t] = _price_tile(layout, nearest, tiles[t], scratch[0], prices)
+        if helps[t] and table is None:
+            break
 
 
 @inlined

@@ -1,6 +1,5 @@
 """Run a kernel over the parts of a range, on the standard library's threads."""
 
-import math
 import os
 from collections import deque
 from collections.abc import Callable
@@ -73,12 +72,16 @@ class Parts:
         scratch: Callable[[], Any] | None = None,
         parts_a_thread: int = tuning.PARTS_A_THREAD,
     ) -> None:
-        worth = min(n, int(work // tuning.WORTH_A_THREAD))
-        self.threads = min(thread_count(), worth) if worth > 1 else 1
-        count = min(worth, self.threads * parts_a_thread) if self.threads > 1 else 1
-        count = min(n, max(count, math.ceil(work / tuning.LONGEST_CALL)))
-        self._ranges = [(n * i // count, n * (i + 1) // count) for i in range(count)]
+        self.threads = min(thread_count(), n) if work >= 2 * tuning.WORTH_A_THREAD else 1
+        self._n, self._most = n, self.threads * parts_a_thread if self.threads > 1 else 1
         self._scratch = [(scratch(),) if scratch else () for _ in range(self.threads)]
+        self.expect(work)
+
+    def expect(self, work: float) -> None:
+        """Cut the range for so much work in the next runs."""
+        n, worth = self._n, min(self._most, int(work // tuning.WORTH_A_THREAD))
+        count = min(n, max(worth, 1 + int(work // tuning.LONGEST_CALL)))
+        self._ranges = [(n * i // count, n * (i + 1) // count) for i in range(count)]
 
     def run(self, kernel: Callable[..., int | None], *args: Any) -> int:
         """Call ``kernel(*args, [scratch,] part)`` on every part, and add up its counts."""
@@ -99,7 +102,7 @@ class Parts:
         # The caller starts at once, and needs no help to finish. It works from the front and the
         # pool from the back, so each sees much the same rows every time, still in its cache.
         try:
-            helpers = [_submit(work, pending.pop, scratch) for scratch in self._scratch[1:]]
+            helpers = [_submit(work, pending.pop, own) for own in self._scratch[1 : len(pending)]]
             total = work(pending.popleft, self._scratch[0])
         finally:
             pending.clear()

@@ -82,7 +82,7 @@ def most_added(k: int) -> int:
 
 # K-medoids.
 EXACT_ROWS = 500  # the most for search="exact"
-FEW_ROWS, STORED_ROWS = 1000, 1500  # So few get the most trials; their matrix stays in the cache.
+FEW_ROWS = 1000  # They get the most trials.
 BRIEF_TRIALS, BRIEF_TRIALS_WITH_MATRIX = 20, 8  # about as long as the rest of the fit
 MOST_WORK, LEAST_TRIALS = 4e9, 4  # About a second for one pass of every trial, but never fewer.
 SHORTLIST = 32  # candidates of one kind for each medoid, priced against every row after a sample
@@ -94,6 +94,11 @@ def medoid_trials(n: int, k: int) -> int:
     if n <= FEW_ROWS:
         return 40 + 3 * min(k, 100)
     return 20 + min(2 * k, 200, 8 * n // k)  # With a few rows to a medoid, optima differ little.
+
+
+def stored_rows(k: int) -> int:
+    """A search stores a matrix that stays in the cache. It pays more where medoids are many."""
+    return min(1000 + 2 * k, 2000)
 
 
 def most_moved(k: int) -> int:

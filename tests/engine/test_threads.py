@@ -150,4 +150,4 @@ def test_long_work_returns_to_python_often_so_that_an_interrupt_ends_it(monkeypa
 
     with pytest.raises(KeyboardInterrupt):
         threads.Parts(10**6, work=1e12).run(kernel)
-    assert started == [(0, 200)]
+    assert started == [(0, 199)]

@@ -87,7 +87,7 @@ class MedoidSolver:
         if metric.compiled:
             # Reading a distance beats computing it if rows are wide, or if it stays in the cache.
             effort, is_wide = self.settings.effort, self.X.shape[1] >= WIDE
-            is_reread = effort != "none" and len(rows) <= tuning.STORED_ROWS
+            is_reread = effort != "none" and len(rows) <= tuning.stored_rows(self.settings.k)
             pays = effort != "exact" and (is_wide or is_reread)
             store = self.X.dtype if pays else None
             return Matrix.of_points(metric.compiled, self.prepared[rows], masses, store)

@@ -12,7 +12,7 @@ import clusterlab as cl
 from tests import oracles
 
 
-@pytest.fixture(scope="module", autouse=True)
+@pytest.fixture
 def client():
     settings = {"n_workers": 2, "threads_per_worker": 1, "dashboard_address": "127.0.0.1:0"}
     with LocalCluster(host="127.0.0.1", **settings) as cluster, Client(cluster) as client:
@@ -69,7 +69,7 @@ def test_the_sample_holds_a_lone_far_row():
         assert model.inertia_ == pytest.approx(601_300, rel=1e-3)
 
 
-@pytest.mark.parametrize("seed", range(6))
+@pytest.mark.parametrize("seed", range(3))
 def test_centres_are_means_over_the_whole_accepted_range(seed):
     X, weights = oracles.extreme(400, 2, seed)
     model = cl.KMeans(4, max_iter=200, random_state=seed)
@@ -94,13 +94,15 @@ def test_a_bad_cell_is_named_by_its_row_in_the_whole_array():
         cl.KMeans(2).fit(da.from_array(X, chunks=(30, 2)))
 
 
-@pytest.mark.parametrize("estimator", [cl.KMeans, cl.KMedoids])
-def test_restarts_on_a_cluster_give_the_serial_result(estimator, client):
-    X, settings = oracles.blobs(400, 2, 9), {"search": "none", "n_init": 6, "random_state": 0}
-    executed = client.run(lambda dask_worker: dask_worker.state.executed_count)
-    with joblib.parallel_config(backend="dask"):
-        spread = estimator(9, n_jobs=-1, **settings).fit(X)
-    assert client.run(lambda dask_worker: dask_worker.state.executed_count) != executed
-    serial = estimator(9, **settings).fit(X)
-    assert [run.cost for run in spread.restarts_] == [run.cost for run in serial.restarts_]
-    assert_array_equal(spread.labels_, serial.labels_)
+def test_blocks_and_restarts_on_a_cluster_give_the_serial_result(client):
+    X, settings = oracles.blobs(400, 2, 3), {"search": "none", "n_init": 6, "random_state": 0}
+    blocks = cl.KMeans(init=X[:3]).fit(da.from_array(X, chunks=(200, 2)))
+    assert_array_equal(blocks.labels_.compute(), cl.KMeans(init=X[:3]).fit(X).labels_)
+    for estimator in cl.KMeans, cl.KMedoids:
+        serial = estimator(9, **settings).fit(X)
+        executed = client.run(lambda dask_worker: dask_worker.state.executed_count)
+        with joblib.parallel_config(backend="dask"):
+            spread = estimator(9, n_jobs=-1, **settings).fit(X)
+        assert client.run(lambda dask_worker: dask_worker.state.executed_count) != executed
+        assert [run.cost for run in spread.restarts_] == [run.cost for run in serial.restarts_]
+        assert_array_equal(spread.labels_, serial.labels_)

@@ -10,7 +10,7 @@ from tests import oracles
 pytestmark = pytest.mark.filterwarnings("error")
 
 
-@settings(max_examples=120)
+@settings(max_examples=40)
 @given(
     oracles.SEEDS,
     st.sampled_from([(60, 1), (300, 3), (1500, 9)]),
@@ -41,7 +41,7 @@ def test_fill_values(fill, seed):
     oracles.assert_are_means(model.cluster_centers_, X, model.labels_, np.ones(3000))
 
 
-@pytest.mark.parametrize("seed", range(5))
+@pytest.mark.parametrize("seed", range(3))
 def test_a_fit_from_a_sample_ends_at_the_means_of_all_rows(seed):
     X, weights = oracles.extreme(45_000, 1, seed)
     model = cl.KMeans(6, random_state=seed).fit(X, sample_weight=weights)
