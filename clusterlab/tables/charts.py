@@ -56,14 +56,18 @@ def profile_plot(points: pd.DataFrame, labels: np.ndarray) -> Figure:
     means, spreads, k = groups.mean(), groups.std().fillna(0), groups.ngroups
     power = (means**2).mul(groups.size(), axis=0).sum().reset_index(drop=True)
     shown = power.nlargest(np.clip(MOST_BARS // k, 1, MOST_PROFILED)).index
-    fig, (ax,) = panels(size=(4.6, np.clip(1.2 + len(shown) * (0.12 + 0.08 * k), 4, 7)))
+    height = np.clip(1.2 + len(shown) * (0.12 + 0.08 * k), 4, 7)
+    # The labels are wrapped to a known width, which spares the slow automatic layout.
+    fig, (ax,) = panels(size=(3.9, height), layout="none")
+    fig.subplots_adjust(0.4, (0.6 + 0.22 * -(-k // 5)) / height, 0.98, 1 - 0.3 / height)
     for label in range(k):
         x, spread = means.iloc[label, shown], spreads.iloc[label, shown]
         y = np.arange(len(shown)) + 0.7 * ((label + 0.5) / k - 0.5)
         ax.hlines(y, x - spread, x + spread, color=look(label)["color"], lw=1.5)
         ax.plot(x, y, ls="", ms=5, label=str(label), **look(label))
     ax.axvline(0, color="grey", linewidth=0.5, zorder=0)
-    ax.set(ylim=(len(shown) - 0.5, -0.5), yticks=[], title="Profiles: mean ± SD")
+    ax.set(ylim=(len(shown) - 0.5, -0.5), yticks=[])
+    ax.set_title("Profiles: mean ± SD", fontsize=11)
     ax.set_xlabel("SDs from the overall mean", fontsize=9)
     for y, place in enumerate(shown):
         text = _legible(points.columns[place], f"prepared column {place + 1}", "s")
@@ -71,7 +75,7 @@ def profile_plot(points: pd.DataFrame, labels: np.ndarray) -> Figure:
             -0.02, y, size=9, ha="right", va="center", transform=ax.get_yaxis_transform(), **text
         )
         ax.axhline(y + 0.5, color="grey", linewidth=0.3)
-    fig.legend(loc="outside lower center", ncols=min(k, 8), frameon=False, columnspacing=0.4)
+    fig.legend(loc="lower center", ncols=min(k, 5), frameon=False, handletextpad=0)
     return fig
 
 

@@ -33,8 +33,12 @@ class Column:
     def is_nominal(self) -> bool:
         return self.kind == "category"
 
-    def with_unit(self, number: str) -> str:
-        return f"{number}{' ' * (self.unit != '%')}{self.unit}".rstrip()
+    def text(self, value: float, digits: str = "") -> str:
+        """A value as its level, or as its ``digits`` (by default, seven or more) and unit."""
+        if np.isnan(value) or self.levels:
+            return self.levels[int(value)] if self.levels and value >= 0 else ""
+        digits = digits or format(value, ",.7g" if abs(value) < 1e7 else ",.0f").replace("-", "−")
+        return f"{digits}{' ' * (self.unit != '%')}{self.unit}".rstrip()
 
     def without(self, codes: Sequence[float]) -> "Column":
         return replace(self, values=np.where(np.isin(self.values, codes), np.nan, self.values))

@@ -5,6 +5,7 @@ const STYLE = `
 .cl-table-control .cl-rows { max-height: 24em; overflow: auto; }
 .cl-table-control .cl-form :is(td, th) { text-align: left; }
 .cl-table-control .cl-form table { margin: 0.4em 0; table-layout: auto; }
+.cl-table-control [role=status] { font-style: italic; }
 .cl-table-control label { margin-right: 1.5em; }
 .cl-table-control :is(select, button) { min-height: 26px; font: inherit; }
 .cl-table-control code { display: block; max-height: 8em; overflow: auto; margin: 0.4em 0; padding: 0.4em; white-space: pre-wrap; user-select: all; }

@@ -37,6 +37,10 @@ def profiles(
     ]
 
 
+def as_frame(found: list[Profile], k: int) -> pd.DataFrame:
+    return pd.DataFrame({p.name: p.values for p in found}, pd.RangeIndex(k, name="cluster"))
+
+
 def what_sets_apart(found: list[Profile]) -> list[str]:
     """For each cluster, the few columns in which it differs most from the whole table."""
     return [
@@ -51,37 +55,33 @@ def what_sets_apart(found: list[Profile]) -> list[str]:
 
 
 def _of_numbers(column: Column, members: list[np.ndarray], average: str, skewed: bool) -> Profile:
-    known = column.values[~np.isnan(column.values)]
+    known = np.sort(column.values[~np.isnan(column.values)])
     groups = [(values := column.values[rows])[~np.isnan(values)] for rows in members]
 
     def averages(how: str) -> np.ndarray:
         return np.array([getattr(np, how)(group) if len(group) else np.nan for group in groups])
 
     # One wild value inflates the standard deviation, but must not round the others away.
-    low, high = np.quantile(known, [0.25, 0.75])
-    spread = min(known.std(), (high - low) or np.inf)
+    spread = min(known.std(), (known[3 * len(known) // 4] - known[len(known) // 4]) or np.inf)
 
     def text(value: float) -> str:
         # In a long tail the small values matter too.
         step = min(spread, (skewed and abs(value)) or np.inf)
-        return "" if np.isnan(value) else column.with_unit(fixed(value, step))
+        return column.text(value, fixed(value, step))
 
     values = averages(average)
     how = "median" if skewed else average
     own, overall = averages(how) if skewed else values, getattr(np, how)(known)
     leads = abs(own - overall) / known.std()
     if skewed:  # Ranks measure a lead as fairly in the long tail as outside it.
-        ordered = np.sort(known)
-        ranks = (ordered.searchsorted(own) + ordered.searchsorted(own, "right")) / 2 / len(known)
+        ranks = (known.searchsorted(own) + known.searchsorted(own, "right")) / 2 / len(known)
         leads = np.where(np.isnan(own) | (own == overall), 0, abs(ranks - 0.5) * np.sqrt(12))
     traits = [
         f"{'high' if value > overall else 'low'} {column.name} ({'median ' * (how != average)}"
         f"{text(value)} against {text(overall)} overall)"
         for value in own
     ]
-    return Profile(
-        column.name, values.tolist(), list(map(text, values)), np.nan_to_num(leads), traits
-    )
+    return Profile(column.name, [*values], [*map(text, values)], np.nan_to_num(leads), traits)
 
 
 def _of_levels(column: Column, members: list[np.ndarray]) -> Profile:

@@ -14,7 +14,6 @@ from clusterlab.choosing.fitting import Method
 from clusterlab.choosing.sweep import sample_rows, sweep
 from clusterlab.scores import silhouette_parts
 from clusterlab.show.document import Block, Document, Heading, Picture, closed
-from clusterlab.show.wording import count
 from clusterlab.support.checks import check_choice, check_count
 from clusterlab.support.files import write_atomically
 from clusterlab.tables import clustering, comparison, methods, sections
@@ -24,7 +23,7 @@ from clusterlab.tables.files.reading import Table, read_table
 from clusterlab.tables.files.saving import save_table
 from clusterlab.tables.options import Options, resolve
 from clusterlab.tables.preparation import Preparation
-from clusterlab.tables.profile import Profile, profiles, what_sets_apart
+from clusterlab.tables.profile import Profile, as_frame, profiles, what_sets_apart
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -66,10 +65,9 @@ class Report(Document):
         self.left_out, self.notes = dict(data.left_out), list(data.notes)
 
         self._sizes = np.bincount(self._fit.labels)
-        self._typical_rows = list(data.table.cells.index[data.kept[self._fit.typical]])
         self._average = "mean" if method.name == "kmeans" else "median"
         self._profiles = profiles(data.columns, self._fit.labels, self._average, data.logged)
-        self.profile = self._by_cluster(self._profiles)
+        self.profile = as_frame(self._profiles, self.k)
         rows, labels = choice.rows, self._fit.labels[choice.rows]
         self._sample, self._sample_labels = clustering.filled_sample(data.X, rows), labels
         self._widths = silhouette_parts(self._sample, labels, method.metric)
@@ -77,7 +75,7 @@ class Report(Document):
         repeats = comparison.repeated_categories(data, rows, self._sample, labels)
         models = {k: TableModel(self, k, model.inertia_) for k, model in choice.models.items()}
         self.choice = replace(choice, models=models, _objection=repeats)
-        self.cautions = [*data.cautions, *self._tiny_clusters()]
+        self.cautions = list(data.cautions)
         if repeats:
             self.cautions.append(f"T{repeats[1:]}. Try leaving out a category, with exclude=.")
 
@@ -85,27 +83,23 @@ class Report(Document):
     def _of(cls, table: Table, options: Options) -> "Report":
         if table.cells.empty:
             raise ValueError("The table has no rows of data.")
-        data, method = (
-            Preparation(table, options),
-            Method("kmeans", "euclidean", options.random_state),
-        )
+        data = Preparation(table, options)
         if data.features.is_gower and options.method == "kmeans":
             name = next(column.name for column in data.columns if column.levels)
             raise ValueError(f'{name!r} is a category and has no mean. Use method="kmedoids".')
+        method = Method("kmeans", "euclidean", options.random_state)
         if data.features.is_gower or options.method == "kmedoids":
             method = Method("kmedoids", "manhattan", options.random_state)
         return cls(data, method, _judge(data, method, options.k), options)
 
     def at(self, k: int) -> "Report":
         """The whole report at another K, from the same prepared table."""
-        data, choice = self._data, self._sweep
-        if check_count(k, "k") == choice.k:
+        data, choice, k = self._data, self._sweep, int(check_count(k, "k"))
+        if k == choice.k:
             return self
         if k not in choice.models:
             choice = _judge(data, self._method, [*choice.models, k], choice.rows)
-        return Report(
-            data, self._method, replace(choice, k=int(k)), replace(self._options, k=int(k))
-        )
+        return Report(data, self._method, replace(choice, k=k), replace(self._options, k=k))
 
     def predict(self, new: str | os.PathLike | pd.DataFrame, **reading: Any) -> pd.Series:
         """Label new rows, which have the used columns in their original units, like ``labels``.
@@ -129,21 +123,21 @@ class Report(Document):
         return pd.DataFrame({"size": self._sizes}, self.profile.index).assign(
             silhouette=pd.Series(self._widths.per_cluster, self._widths.clusters),
             stability=clustering.stabilities(self._sample, labels, model, self._method),
-            typical_row=self._typical_rows,
+            typical_row=list(self._data.table.cells.index[self._data.kept[self._fit.typical]]),
             sets_apart=what_sets_apart(self._profiles),
         )
 
     @cached_property
     def rows(self) -> pd.DataFrame:
         """Each row's ``cluster``, ``distance`` to its centre, ``silhouette`` and ``flag``."""
-        data, sampled, centers = self._data, self._sweep.rows, self._fit.centers
+        data, centers = self._data, self._fit.centers
         X = np.vstack([data.X, data.extreme_X])
         labels, costs = clustering.nearest(X, centers, self._method)
         filled = np.where(np.isnan(X), centers[labels], X)
         widths = clustering.silhouettes_against(
             filled, labels, self._sample, self._sample_labels, self._method.metric
         )
-        widths[sampled] = self._widths.per_point
+        widths[self._sweep.rows] = self._widths.per_point
         flags = np.where(np.isnan(X).any(axis=1), "incomplete", "")
         flags[len(data.X) :] = "extreme"
         found = pd.DataFrame({"cluster": pd.array(labels, "Int64")}, self._labelled).assign(
@@ -163,7 +157,7 @@ class Report(Document):
     @cached_property
     def unused_profile(self) -> pd.DataFrame:
         """Like ``profile``, for the measurements that were not used."""
-        return self._by_cluster(self._unused_profiles)
+        return as_frame(self._unused_profiles, self.k)
 
     @cached_property
     def comparison(self) -> pd.DataFrame:
@@ -237,27 +231,12 @@ class Report(Document):
     def _unused_profiles(self) -> list[Profile]:
         return profiles(self._compared[1], self._fit.labels, self._average, ())
 
-    def _by_cluster(self, found: list[Profile]) -> pd.DataFrame:
-        return pd.DataFrame(
-            {p.name: p.values for p in found}, pd.RangeIndex(self.k, name="cluster")
-        )
-
-    def _tiny_clusters(self) -> list[str]:
-        n = self._sizes.sum()
-        tiny = np.flatnonzero(self._sizes <= max(min(2, n / 10), n / max(200, 20 * self.k)))
-        return [
-            f"Cluster {label} has only {count(self._sizes[label], 'row')}: check row "
-            f"{self._typical_rows[label]} for an outlier or a typing error."
-            for label in tiny[:5]
-        ]
-
     def _blocks(self) -> list[Block]:
         data, average = self._data, f"{self._average.capitalize()}s"
         name = data.table.source.path.name if data.table.source else "Table"
         title = f"{name}: {len(data.kept):,} rows in {self.k} groups"
         title += f", {len(data.extreme):,} extreme" * bool(len(data.extreme))
         title += f", {data.n_incomplete:,} set aside" * bool(data.n_incomplete)
-        shown = sections.most_telling(self._profiles, self._sizes)
         used = average + " and commonest categories" * data.features.is_gower
         blocks: list[Block] = [
             Heading(title, level=1),
@@ -272,7 +251,7 @@ class Report(Document):
             ],
             *sections.groups(self.clusters),
             *sections.averages(used, self._profiles, self._sizes, "profile"),
-            *sections.typical_rows(shown, data, self._compared[1], self._fit.typical),
+            *sections.typical_rows(data, self._fit.typical, self.unused_profile.columns),
         ]
         if unused := self._unused_profiles:
             title = f"{average} of columns that were not used"

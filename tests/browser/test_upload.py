@@ -78,7 +78,7 @@ def test_an_upload_gives_a_report_to_change_and_save_or_says_why_not(lab, tmp_pa
     assert "columns that were not used" in download("Download the report").read_text("utf-8")
 
     run_new_cell(lab, page, "upload.report.at(3)")
-    expect(page.get_by_text("90 rows in 3 groups")).to_be_visible(timeout=PATIENCE)
+    expect(page.get_by_role("heading", name="90 rows in 3 groups")).to_be_visible(timeout=PATIENCE)
     expect(status).to_contain_text("the notebook does not store this report")
 
     lab.command(page, "docmanager:save")

@@ -65,13 +65,6 @@ def test_categories_lead_to_medoids_on_gower_distance(penguins, quick):
         quick(penguins, columns=["sex"], method="kmeans")
 
 
-def test_a_typing_error_that_takes_a_cluster_is_named(penguins, quick):
-    assert quick(penguins).cautions == []
-    penguins.loc[17, "body_mass_g"] *= 100
-    report = quick(penguins, method="kmedoids", scale=False, keep_extreme=True)
-    assert "check row 17" in report.cautions[0]
-
-
 def test_unrelated_categories_are_not_clusters():
     rng = np.random.default_rng(0)
     frame = pd.DataFrame({name: rng.choice(list("abc"), 200) for name in "uvw"})
