@@ -33,7 +33,7 @@ def compared_columns(data: Preparation) -> tuple[dict[str, pd.Categorical], list
                 groups[name] = found
         if kind := numeric_kind(name, sample_of(cells, marks)):
             column = read_column(table, name, kind, marks)[data.kept]
-            why = why_not_numbers(name, cells, column.values)
+            why = why_not_numbers(column, cells)
             is_asked = named is not None and name not in groups and why not in ("constant", "empty")
             if (why in ("", SPARSE) or is_asked) and not column.odd.any():
                 numbers.append(column.without(missing_codes(column.values)))

@@ -6,6 +6,8 @@ import numpy as np
 import pandas as pd
 
 from clusterlab.tables.cells import tidy
+from clusterlab.tables.columns import Column
+from clusterlab.tables.notations import words_of
 
 FLAG, CATEGORY, SPARSE = "two values only", "text or categories", "mostly empty"
 SAMPLE = 100  # cells looked at to tell what a column holds; every cell is checked afterwards
@@ -24,24 +26,21 @@ _AMOUNT = re.compile(r"\b(age|score|count|dose)\b")  # in a table of frequencies
 _SURVEY_WEIGHT = re.compile(
     r"(sampl(e|ing)|survey|design|person|per|hh|final|fnl|psp|an|d|p) ?(weight|wgh?t)|(per|hh)wt"
 )
-_YEAR = re.compile(r"year|yr|jahr|ann[ée]e|año|\b(date|time|born|birth|cohort|season)")
+_YEAR = re.compile(r"year|\byr|yr\b|jahr|ann[ée]e|año|^(date|time|born|cohort|season)$")
 _CALENDAR = {"year": 99, "yr": 99, "month": 12, "day": 31, "weekday": 7}  # and their last values
-_DAY = re.compile(r"\b(date|datum|dob|born|birth\w*|joined|created|timestamp)\b")
+_DAY = re.compile(r"\b(date|datum|dob|born|birthda(y|te)|joined|created|timestamp)\b")
 _GROUPING = re.compile(r"\b(target|class|label|group|type|category|species|region|origin)$")
 _DATE = re.compile(r"\d{1,4}[-/. ](\d{1,2}|[^\W\d]{3,9})[-/. ]\d{1,4}|\d{1,2}:\d\d|\d{4}-\d\d$")
 _YES_NO = {"yes", "no", "y", "n", "true", "false"}
 
 
-def words_of(name: str) -> str:
-    """A name in lower case, with a space between its words."""
-    return re.sub(r"[\W_]+", " ", re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name)).lower().strip() or name
-
-
-def why_not_numbers(name: str, cells: pd.Series, values: np.ndarray) -> str:
+def why_not_numbers(column: Column, cells: pd.Series) -> str:
     """Return why a column of numbers is no measurement, or "" if it is one."""
-    known, words = values[~np.isnan(values)], words_of(name)
+    known, words = column.values[~np.isnan(column.values)], words_of(column.name)
     if len(known) == 0 or np.ptp(known) == 0:
         return "constant" if len(known) else "empty"
+    if column.kind != "number":  # a duration or a rating
+        return SPARSE * (2 * len(known) < len(cells))
     if _are_dates(words, known):
         return "dates"
     if _SURVEY_WEIGHT.fullmatch(words) and known.min() >= 0:
@@ -64,7 +63,7 @@ def why_not_numbers(name: str, cells: pd.Series, values: np.ndarray) -> str:
 
 def _are_dates(words: str, known: np.ndarray) -> bool:
     low, high = known.min(), known.max()
-    is_year = _YEAR.search(words) and 1500 <= low < high <= 2100
+    is_year = _YEAR.search(words) and (1800 if words == "time" else 1500) <= low < high <= 2100
     # A spreadsheet counts days since 1900. Others write 20240131, or seconds since 1970.
     is_day = _DAY.search(words) and (10_000 < low < high < 55_000 or low > 100_000)
     return bool(is_year or is_day or (words in _CALENDAR and 0 <= low < high <= _CALENDAR[words]))

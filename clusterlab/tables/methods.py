@@ -4,6 +4,8 @@ from collections import defaultdict
 from collections.abc import Sequence
 from importlib.metadata import version
 
+import pandas as pd
+
 from clusterlab.choosing import KChoice
 from clusterlab.choosing.fitting import Method
 from clusterlab.choosing.rule import RULE
@@ -47,7 +49,7 @@ def _all(items: Sequence[str]) -> str:
 
 def _among(names: list[str], everything: list[str]) -> str:
     """Every name or, where that is much shorter, the others."""
-    others = [name for name in everything if name not in names]
+    others = pd.Index(everything).difference(names, sort=False).tolist()
     if len(names) <= FEW + len(others):
         return _all(names)
     return f"all but {_all(others)}" if others else "all of them"

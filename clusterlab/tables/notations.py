@@ -6,8 +6,6 @@ from collections.abc import Collection, Mapping
 import numpy as np
 import pandas as pd
 
-from clusterlab.tables.kinds import words_of
-
 # As people type it, and as Python and pandas print a timedelta.
 _DURATION = re.compile(r"(?:(-?\d+) days?,? \+?)?(?:(\d+):)?(\d+):([0-5]\d(?:[.,]\d+)?)")
 _LASTING = re.compile(r"\b(lap|duration|elapsed|pace|split|length|runtime|race|\d+ ?k?m?)\b")
@@ -30,6 +28,11 @@ _SCALES = [
      "always"],
     ["very poor", "poor", "fair|average", "good", "very good", "excellent"],
 ]  # fmt: skip
+
+
+def words_of(name: str) -> str:
+    """A name in lower case, with a space between its words."""
+    return re.sub(r"[\W_]+", " ", re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name)).lower().strip() or name
 
 
 def seconds(text: str) -> float:

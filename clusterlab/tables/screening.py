@@ -37,7 +37,7 @@ def far_values(values: np.ndarray) -> list[float]:
         rest = distinct[low : len(distinct) - high]
         if len(rest) > len(ends) and counts[ends].min() > 2:
             suspect = all(x == 0 or _LIKE_A_CODE.fullmatch(f"{x:.10g}") for x in distinct[ends])
-            if all(excess(distinct[ends], *rest[[0, -1]]) >= (1 if suspect else 3)):
+            if all(excess(distinct[ends], *rest[[0, -1]]) >= (1 if suspect and len(rest) > 3 else 3)):
                 return distinct[ends].tolist()
     return []
 

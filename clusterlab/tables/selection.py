@@ -72,7 +72,7 @@ def choose_columns(table: Table, options: Options) -> Selection:
             reasons[name] = why_not_text(samples[name])
         elif name in rated and (column.odd.any() or len(rated) < 3):
             reasons[name] = CATEGORY
-        elif why := why_not_numbers(name, cells_of(table, name).iloc[body], column.values):
+        elif why := why_not_numbers(column, cells_of(table, name).iloc[body]):
             reasons[name] = why
         elif column.odd.sum() > (0 if name in repeating else STRAY_CELLS):
             reasons[name] = MIXED

@@ -87,6 +87,8 @@ def test_measurements_with_misleading_names_are_kept(name):
         ("age", np.arange(1, N + 1)),
         ("visits", np.sort(COUNTS % 12 + 1)),
         ("day", COUNTS * 3),
+        ("reaction time", COUNTS + 1900),
+        ("births", COUNTS * 99 + 30000),
         ("kcal", COUNTS * 2 + 1900),
         ("intake", COUNTS * 2 + 1920),
         ("salary", COUNTS * 99 + 38000),
@@ -146,7 +148,7 @@ def test_numbered_categories_are_not_ratings():
     ],
 )
 def test_durations_are_seconds(write):
-    seconds = (1400 + 9 * COUNTS).tolist()
+    seconds = (1900 + COUNTS).tolist()
     (column,) = choose({"time": list(map(write, seconds))}).used
     assert column.values.tolist() == seconds
 
