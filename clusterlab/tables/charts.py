@@ -1,52 +1,32 @@
 """The report's pictures. Importing this loads matplotlib."""
 
 import textwrap
-from itertools import islice
+from pathlib import Path
 
 import numpy as np
 import pandas as pd
-from matplotlib import font_manager, rcParams
-from matplotlib.axes import Axes
+from matplotlib import font_manager
 from matplotlib.figure import Figure
 
 from clusterlab.show.plane import Plane
 from clusterlab.show.plots import clusters, look, panels
-from clusterlab.tables.columns import Column
 
 LONGEST_LABEL = 40
 MOST_PROFILED, MOST_BARS = 12, 60
 
 
-def cluster_map(X: np.ndarray, labels: np.ndarray) -> Figure:
+def cluster_map(points: pd.DataFrame, labels: np.ndarray) -> Figure:
     """Draw the points by cluster, and number each cluster at its mean."""
     fig, (ax,) = panels(size=(4.8, 4))
-    present = np.unique(labels)
-    means = np.array([X[labels == label].mean(axis=0) for label in present])
+    X, means = points.to_numpy(), points.groupby(labels).mean()
     clusters(X, labels, ax=ax, title="Map")
-    _number(ax, present, Plane(X).project(means))
-    return fig
-
-
-def column_map(columns: list[Column], labels: np.ndarray, logged: dict[str, float]) -> Figure:
-    """Draw one or two columns in their own units, on a log scale where they were clustered so."""
-    fig, (ax,) = panels(size=(4.8, 4))
-    # A single column is spread out by cluster, since there is no second one to draw.
-    xy = np.column_stack([*(column.values for column in columns), labels][:2])
-    known = ~np.isnan(xy).any(axis=1)
-    xy, labels = xy[known], labels[known]
-    present = np.unique(labels)
-    for label in present:
-        ax.scatter(*xy[labels == label].T, s=14, lw=0, alpha=0.8, **look(label))
-    _number(ax, present, np.array([np.median(xy[labels == label], axis=0) for label in present]))
-    ax.set(title="Map", ylabel="cluster", **({"yticks": present} if len(columns) == 1 else {}))
-    for place, (axis, column) in enumerate(zip("xy", columns, strict=False), 1):
-        getattr(ax, f"set_{axis}label")(
-            **_legible(column.name, f"used column {place}", axis + "label")
-        )
-        if column.name in logged and np.nanmin(column.values) <= 0:
-            getattr(ax, f"set_{axis}scale")("symlog", linthresh=2 * logged[column.name])
-        elif column.name in logged:
-            getattr(ax, f"set_{axis}scale")("log")
+    for label, (x, y) in zip(means.index, Plane(X).project(means.to_numpy()), strict=True):
+        badge = {"boxstyle": "circle,pad=0.2", "fc": "white", "ec": look(label)["color"], "lw": 2}
+        size = 10 if len(means) < 15 else 6
+        ax.text(x, y, str(label), size=size, ha="center", va="center", bbox=badge, zorder=5)
+    for place, axis in enumerate([ax.xaxis, ax.yaxis][: X.shape[1]] if X.shape[1] <= 2 else []):
+        text, font = _legible(points.columns, place)
+        axis.set_label_text(f"{text}, as prepared", **font)
     return fig
 
 
@@ -70,36 +50,23 @@ def profile_plot(points: pd.DataFrame, labels: np.ndarray) -> Figure:
     ax.set_title("Profiles: mean ± SD", fontsize=11)
     ax.set_xlabel("SDs from the overall mean", fontsize=9)
     for y, place in enumerate(shown):
-        text = _legible(points.columns[place], f"prepared column {place + 1}", "s")
-        ax.text(
-            -0.02, y, size=9, ha="right", va="center", transform=ax.get_yaxis_transform(), **text
-        )
+        text, font = _legible(points.columns, place)
+        beside = {"ha": "right", "va": "center", "transform": ax.get_yaxis_transform()}
+        ax.text(-0.02, y, textwrap.fill(text, 20), **beside, **font, size=9)
         ax.axhline(y + 0.5, color="grey", linewidth=0.3)
     fig.legend(loc="lower center", ncols=min(k, 5), frameon=False, handletextpad=0)
     return fig
 
 
-def _legible(name: str, substitute: str, key: str) -> dict:
-    """Arguments that draw a name in a font that has its letters, or else draw the substitute."""
-    letters, usual = {*map(ord, name)}, font_manager.findfont(font_manager.FontProperties())
-    letters -= font_manager.get_font(usual).get_charmap().keys()
-    # "Last Resort" covers everything, with boxes.
-    others = (
-        font.name
-        for font in (font_manager.fontManager.ttflist if letters else ())
-        if "Last Resort" not in font.name
-        and letters <= font_manager.get_font(font.fname).get_charmap().keys()
-    )
-    extra = list(islice(others, 1))
-    text = textwrap.fill(name[:LONGEST_LABEL], 20) if extra or not letters else substitute
-    return {key: text, "parse_math": False, "fontfamily": [*rcParams["font.family"], *extra]}
-
-
-def _number(ax: Axes, labels: np.ndarray, places: np.ndarray) -> None:
-    for label, (x, y) in zip(labels, places, strict=True):
-        badge = {"boxstyle": "circle,pad=0.2", "fc": "white", "ec": look(label)["color"], "lw": 2}
-        size = 10 if len(labels) < 15 else 6
-        ax.text(x, y, str(label), size=size, ha="center", va="center", bbox=badge, zorder=5)
+def _legible(names: pd.Index, place: int) -> tuple[str, dict]:
+    """A column's name and a font that has its letters, or else its number."""
+    name, usual = names[place][:LONGEST_LABEL], font_manager.FontProperties()
+    paths = [font_manager.findfont(usual), *(f.fname for f in font_manager.fontManager.ttflist)]
+    for path in paths:
+        has_letters = {*map(ord, name)} <= font_manager.get_font(path).get_charmap().keys()
+        if has_letters and "LastResort" not in path:  # which covers everything, with boxes
+            return name, {"parse_math": False, "font": Path(path)}
+    return f"column {place + 1}", {}
 
 
 def silhouette_plot(labels: np.ndarray, widths: np.ndarray) -> Figure:

@@ -33,13 +33,6 @@ class Column:
     def is_nominal(self) -> bool:
         return self.kind == "category"
 
-    def text(self, value: float, digits: str = "") -> str:
-        """A value as its level, or as its ``digits`` (by default, seven or more) and unit."""
-        if np.isnan(value) or self.levels:
-            return self.levels[int(value)] if self.levels and value >= 0 else ""
-        digits = digits or format(value, ",.7g" if abs(value) < 1e7 else ",.0f").replace("-", "−")
-        return f"{digits}{' ' * (self.unit != '%')}{self.unit}".rstrip()
-
     def without(self, codes: Sequence[float]) -> "Column":
         return replace(self, values=np.where(np.isin(self.values, codes), np.nan, self.values))
 
@@ -61,6 +54,8 @@ def read_column(
         values, odd = cell.to_numbers(cells, decimal, missing)
         example = cell.parse(cells.iloc[np.argmax(abs(values) > 0)], decimal)
         return Column(name, values, odd, unit=example[1] if example else "")
+    if not isinstance(kind, list | tuple | dict) and kind not in KINDS:
+        raise ValueError(f"Column {name!r} must be one of {KINDS} or its levels, not {kind!r}.")
     is_category = kind == "category" or isinstance(kind, list | tuple)
     found = as_levels(cells, missing if is_category else {*missing, *cell.MISSING_NUMBER})
     if is_category:

@@ -1,7 +1,6 @@
 """A report in Jupyter, whose table of columns can be changed to give a new report."""
 
 import json
-from dataclasses import replace
 from html import escape
 from importlib.resources import files
 from typing import Any
@@ -57,7 +56,7 @@ def revised(options: Options, columns: pd.DataFrame, changes: list[list]) -> Opt
     new, kinds = columns.copy(), resolve(options.columns or (), list(columns.index))
     for name, field, value in changes:
         if name is None:
-            options = replace(options, **{field: value})
+            options = options.changed(**{field: value})
         else:
             new.loc[name, field] = value
     used, was_used = new[new["role"] == "used"], columns["role"] == "used"
@@ -68,10 +67,10 @@ def revised(options: Options, columns: pd.DataFrame, changes: list[list]) -> Opt
             kinds[name] = "number"
     kinds = {name: kinds.get(name) for name in used.index}
     if not new["role"].equals(columns["role"]):
-        options = replace(options, compare=list(new.index[new["role"] == "compared"]))
+        options = options.changed(compare=list(new.index[new["role"] == "compared"]))
     if list(kinds) != list(columns.index[was_used]) or any(kinds.values()):
         wanted = kinds if any(kinds.values()) else list(kinds)
-        options = replace(options, columns=wanted, exclude=())
+        options = options.changed(columns=wanted, exclude=())
     if not (new["scale"].equals(columns["scale"]) and isinstance(options.log, bool)):
-        options = replace(options, log=list(used.index[used["scale"] == "log"]) or False)
+        options = options.changed(log=list(used.index[used["scale"] == "log"]) or False)
     return options

@@ -1,7 +1,6 @@
 """Columns as points: standardised numbers, or coordinates for Gower distance."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
 
 import numpy as np
 
@@ -16,7 +15,6 @@ def on_log_scale(column: Column, logged: Mapping[str, float]) -> np.ndarray:
     return np.log(values.clip(logged[column.name])) if column.name in logged else values
 
 
-@dataclass(frozen=True)
 class Features:
     """How columns become coordinates: learnt from one table, and applied to any other.
 
@@ -25,44 +23,27 @@ class Features:
     gets one coordinate for each level, 1/2 at its own, so two different levels are 1 apart.
     """
 
-    places: dict[str, slice]
-    scalings: dict[str, tuple[float, float]]  # what to subtract, and what to divide by
-    logged: dict[str, float]
-    is_gower: bool
-
-    @classmethod
-    def of(cls, columns: list[Column], logged: dict[str, float], scale: bool) -> "Features":
-        is_gower, places, scalings, start = any(c.levels for c in columns), {}, {}, 0
+    def __init__(self, columns: list[Column], logged: dict[str, float], scale: bool) -> None:
+        self.logged, self.is_gower = logged, any(column.levels for column in columns)
+        self.names: list[str] = []  # of the coordinates
+        self.places: dict[str, slice] = {}
+        self.scalings: dict[str, tuple] = {}  # what to subtract, and what to divide by
         # In order of name, so that the order of the columns cannot change the result.
         for column in sorted(columns, key=lambda column: column.name):
-            width = len(column.levels or ()) if column.is_nominal else 1
-            places[column.name], start = slice(start, start + width), start + width
-            if column.is_nominal:
-                continue
-            values = on_log_scale(column, logged)
-            if is_gower:
+            name, start, values = column.name, len(self.names), on_log_scale(column, logged)
+            levels = [f"{name} = {level}" for level in column.levels or ()]
+            self.names += levels if column.is_nominal else [name]
+            self.places[name] = slice(start, len(self.names))
+            if not self.is_gower:
+                self.scalings[name] = (np.nanmean(values), np.nanstd(values)) if scale else (0, 1)
+            elif not column.is_nominal:
                 low = np.nanmin(values)
-                scalings[column.name] = low, (np.nanmax(values) - low) * len(columns)
-            else:
-                scalings[column.name] = (np.nanmean(values), np.nanstd(values)) if scale else (0, 1)
-        return cls(places, scalings, logged, is_gower)
-
-    @property
-    def categories(self) -> list[slice]:
-        """Where each unordered category lies among the coordinates."""
-        return [place for name, place in self.places.items() if name not in self.scalings]
-
-    def names(self, columns: list[Column]) -> list[str]:
-        """A name for each coordinate."""
-        return [
-            column.name + suffix
-            for column in sorted(columns, key=lambda column: column.name)
-            for suffix in ([f" = {x}" for x in column.levels or ()] if column.is_nominal else [""])
-        ]
+                self.scalings[name] = low, (np.nanmax(values) - low) * len(columns)
+        self.categories = [self.places[name] for name in self.places if name not in self.scalings]
 
     def points(self, columns: list[Column]) -> np.ndarray:
         """One point for each row, with NaN wherever a value is missing."""
-        n, d = len(columns[0].values), max(place.stop for place in self.places.values())
+        n, d = len(columns[0].values), len(self.names)
         if n * d > MAX_VALUES:
             widest = max(columns, key=lambda column: len(column.levels or ()))
             raise ValueError(

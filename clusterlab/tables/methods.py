@@ -20,14 +20,6 @@ _READ_AS = {
 }
 
 
-def algorithm(data: Preparation, method: Method) -> str:
-    """The algorithm, the distance and the scaling, in a few words."""
-    if data.features.is_gower:
-        return "K-medoids on Gower distance"
-    name = "K-means" if method.name == "kmeans" else "K-medoids on Manhattan distance"
-    return f"{name}, {'standardised' if data.options.scale else 'unscaled'}"
-
-
 def paragraph(data: Preparation, method: Method, choice: KChoice, is_given: bool) -> str:
     names, seed = [column.name for column in data.columns], method.random_state
     sentences = [

@@ -2,7 +2,7 @@
 
 import difflib
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass, fields
+from types import SimpleNamespace
 from typing import Any
 
 import numpy as np
@@ -10,32 +10,16 @@ import numpy as np
 from clusterlab.tables.cells import tidy
 
 
-@dataclass(frozen=True)
-class Options:
-    """``table`` is Python source: the name of the user's variable, or a path in quotes."""
+class Options(SimpleNamespace):
+    """The arguments by name, their ``defaults``, and the ``table`` as Python source."""
 
-    table: str = "table"
-    k: Any = None
-    columns: Any = None
-    method: str = "auto"
-    exclude: Any = ()
-    compare: Any = None
-    scale: bool = True
-    log: Any = True
-    missing: Any = ()
-    min_present: float = 0.5
-    keep_extreme: bool = False
-    sheet: str | None = None
-    header: int | None = None
-    sep: str | None = None
-    decimal: str | None = None
-    encoding: str | None = None
-    random_state: Any = 0
+    def changed(self, **arguments: Any) -> "Options":
+        return Options(**vars(self) | arguments)
 
     @property
     def call(self) -> str:
-        pairs = [(field, getattr(self, field.name)) for field in fields(self)[1:]]
-        given = [f"{field.name}={value!r}" for field, value in pairs if value != field.default]
+        names = [name for name, usual in self.defaults.items() if getattr(self, name) != usual]
+        given = [f"{name}={getattr(self, name)!r}" for name in names]
         return f"cl.cluster_table({', '.join([self.table, *given])})"
 
     def marks(self, name: str | None = None) -> set[str]:

@@ -1,5 +1,6 @@
 """``cluster_table``: the path from a file to its report."""
 
+import inspect
 import os
 import sys
 from collections.abc import Iterable, Mapping
@@ -32,7 +33,7 @@ def cluster_table(
     encoding: str | None = None,
     random_state: int | None = 0,
 ) -> Report:
-    """Cluster the rows of a table and explain the result.
+    """Cluster the rows of a table and explain the result. The seed is fixed by default.
 
     Parameters
     ----------
@@ -46,11 +47,8 @@ def cluster_table(
     method
         ``"kmeans"``, or ``"kmedoids"`` on Manhattan distance. ``"auto"`` is K-means for numbers,
         and K-medoids on Gower distance if a category is used.
-    exclude
-        Columns to leave out.
-    compare
-        The columns to compare with the clusters, and not to use. By default, every unused category
-        and measurement.
+    exclude, compare
+        Columns not to use; and the only ones to compare with the clusters, which are not used.
     scale
         Standardise the numbers. Switch it off if they share one unit. Gower always scales.
     log
@@ -65,12 +63,6 @@ def cluster_table(
     sheet, header, sep, decimal, encoding
         For a file that is ambiguous: the sheet's name, the header's row (from 1; 0 for none),
         the separator, the decimal mark and the text encoding.
-    random_state
-        The seed. It is fixed by default, so the same table gives the same report.
-
-    Returns
-    -------
-    Report
 
     Examples
     --------
@@ -79,11 +71,9 @@ def cluster_table(
     >>> report = cl.cluster_table(load_penguins())
     >>> report.k, report.left_out["year"], int(report.labels.isna().sum())
     (2, 'dates', 2)
-    >>> report.profile["body_mass_g"].round().tolist()
-    [3711.0, 5076.0]
     """
     arguments = {name: plain(value) for name, value in locals().items() if name != "table"}
-    options = Options(_source_of(table), **arguments)
+    options = DEFAULTS.changed(table=_source_of(table), **arguments)
     if decimal not in (None, ".", ","):
         raise ValueError(f'decimal must be "." or ",", not {decimal!r}.')
     check_choice(method, "method", ("auto", "kmeans", "kmedoids"))
@@ -91,6 +81,11 @@ def cluster_table(
         raise ValueError(f"min_present must be above 0 and at most 1, not {min_present!r}.")
     reading = {name: arguments[name] for name in ("sheet", "header", "sep", "decimal", "encoding")}
     return Report._of(read_table(table, missing=options.marks(), **reading), options)
+
+
+_, *_ARGUMENTS = inspect.signature(cluster_table).parameters.values()
+_USUAL = {argument.name: argument.default for argument in _ARGUMENTS}
+DEFAULTS = Options(defaults=_USUAL, **_USUAL)
 
 
 def _source_of(table: object) -> str:

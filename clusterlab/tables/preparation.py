@@ -5,20 +5,14 @@ import warnings
 import numpy as np
 import pandas as pd
 
-from clusterlab.show.wording import count, listing
+from clusterlab.show.wording import FEW, count, listing
 from clusterlab.tables import screening
 from clusterlab.tables.cells import tidy
 from clusterlab.tables.columns import Column, odd_cells, read_column
 from clusterlab.tables.features import Features, on_log_scale
 from clusterlab.tables.files.reading import Table
 from clusterlab.tables.options import Options, resolve
-from clusterlab.tables.selection import (
-    FEW_LEVELS,
-    Selection,
-    check_decimal_mark,
-    choose_columns,
-    summary_rows,
-)
+from clusterlab.tables.selection import check_decimal_mark, choose_columns, summary_rows
 
 
 class Preparation:
@@ -33,17 +27,20 @@ class Preparation:
         self.table, self.options = table, options
         if isinstance(options.missing, dict):
             resolve(options.missing, table.names)
-        selection = choose_columns(table, options)
-        _require_columns(table, selection)
-        self.left_out, self.cautions = selection.left_out, selection.cautions
-        self.notes = list(table.notes)
-        self.n_summary = selection.summary_rows
+        columns, self.left_out, self.cautions = choose_columns(table, options)
+        if not columns:
+            reasons = listing([f"{name} ({why})" for name, why in self.left_out.items()])
+            unsplit = table.source and table.source.sep and len(table.names) == 1
+            remedy = "Pass the separator as sep=." if unsplit else "Name some with columns=."
+            remedy = next(iter(self.cautions), remedy)
+            raise ValueError(f"No column is a measurement: {reasons}. {remedy}")
+        self.notes, self.n_summary = list(table.notes), len(table.cells) - len(columns[0].values)
         if self.n_summary:
             rows = _rows(table.cells.index[-self.n_summary :])
             self.notes.append(f"Set aside as totals or other summaries: {rows}.")
 
-        self.codes = self._find_codes(selection.used)
-        columns = [column.without(self.codes.get(column.name, ())) for column in selection.used]
+        self.codes = self._find_codes(columns)
+        columns = [column.without(self.codes.get(column.name, ())) for column in columns]
         columns = self._varying(columns, slice(None))
         enough = self._find_enough(columns)
         self.logged = self._find_logs(columns)
@@ -64,14 +61,10 @@ class Preparation:
         columns = self._varying(columns, self.kept)
         self.columns = [column[self.kept] for column in columns]
         self._name_far_values()
-        self.features = Features.of(self.columns, self.logged, options.scale)
+        self.features = Features(self.columns, self.logged, options.scale)
         self.X = self.features.points(self.columns)
         self.extreme_X = self.features.points([column[self.extreme] for column in columns])
         self.n_partial = int(np.isnan(self.X).any(axis=1).sum())
-        if self.n_partial:
-            self.notes.append(
-                f"Clustered on the values present: {count(self.n_partial, 'incomplete row')}."
-            )
 
     def new_points(self, table: Table) -> tuple[np.ndarray, np.ndarray]:
         """Prepare another table in the same way. Return the usable rows' positions and points."""
@@ -121,7 +114,7 @@ class Preparation:
             marks = [f"{name!r}: [{', '.join(values)}]" for name, values in far.items()]
             self.cautions.append(
                 f"Kept as data, though far from the other values: {cases}. If that stands for "
-                f"no answer, pass missing={{{', '.join(marks[:FEW_LEVELS])}}}."
+                f"no answer, pass missing={{{', '.join(marks[:FEW])}}}."
             )
 
     def _varying(self, columns: list[Column], rows: slice | np.ndarray) -> list[Column]:
@@ -198,15 +191,6 @@ def literals(values: list[float]) -> list[str]:
 
 def _rows(names: pd.Index | list) -> str:
     return f"row{'s' * (len(names) > 1)} {listing(names)}"
-
-
-def _require_columns(table: Table, selection: Selection) -> None:
-    if not selection.used:
-        reasons = listing([f"{name} ({why})" for name, why in selection.left_out.items()])
-        unsplit = table.source and table.source.sep and len(table.names) == 1
-        remedy = "Pass the separator as sep=." if unsplit else "Name some with columns=."
-        remedy = next(iter(selection.cautions), remedy)
-        raise ValueError(f"No column is a measurement: {reasons}. {remedy}")
 
 
 def _other_units(old: Column, new: Column) -> list[str]:

@@ -37,10 +37,6 @@ def profiles(
     ]
 
 
-def as_frame(found: list[Profile], k: int) -> pd.DataFrame:
-    return pd.DataFrame({p.name: p.values for p in found}, pd.RangeIndex(k, name="cluster"))
-
-
 def what_sets_apart(found: list[Profile]) -> list[str]:
     """For each cluster, the few columns in which it differs most from the whole table."""
     return [
@@ -57,31 +53,22 @@ def what_sets_apart(found: list[Profile]) -> list[str]:
 def _of_numbers(column: Column, members: list[np.ndarray], average: str, skewed: bool) -> Profile:
     known = np.sort(column.values[~np.isnan(column.values)])
     groups = [(values := column.values[rows])[~np.isnan(values)] for rows in members]
-
-    def averages(how: str) -> np.ndarray:
-        return np.array([getattr(np, how)(group) if len(group) else np.nan for group in groups])
-
+    values = np.array([getattr(np, average)(group) if len(group) else np.nan for group in groups])
     # One wild value inflates the standard deviation, but must not round the others away.
     spread = min(known.std(), (known[3 * len(known) // 4] - known[len(known) // 4]) or np.inf)
+    overall, unit = getattr(np, average)(known), " " * (column.unit not in "%") + column.unit
 
     def text(value: float) -> str:
-        # In a long tail the small values matter too.
-        step = min(spread, (skewed and abs(value)) or np.inf)
-        return column.text(value, fixed(value, step))
+        step = min(spread, (skewed and abs(value)) or np.inf)  # In a long tail, small values count.
+        return "" if np.isnan(value) else fixed(value, step) + unit
 
-    values = averages(average)
-    how = "median" if skewed else average
-    own, overall = averages(how) if skewed else values, getattr(np, how)(known)
-    leads = abs(own - overall) / known.std()
-    if skewed:  # Ranks measure a lead as fairly in the long tail as outside it.
-        ranks = (known.searchsorted(own) + known.searchsorted(own, "right")) / 2 / len(known)
-        leads = np.where(np.isnan(own) | (own == overall), 0, abs(ranks - 0.5) * np.sqrt(12))
+    against = f"against {text(overall)} overall"
     traits = [
-        f"{'high' if value > overall else 'low'} {column.name} ({'median ' * (how != average)}"
-        f"{text(value)} against {text(overall)} overall)"
-        for value in own
+        f"{'high' if value > overall else 'low'} {column.name} ({text(value)} {against})"
+        for value in values
     ]
-    return Profile(column.name, [*values], [*map(text, values)], np.nan_to_num(leads), traits)
+    leads = np.nan_to_num(abs(values - overall) / (spread if skewed else known.std()))
+    return Profile(column.name, values.tolist(), list(map(text, values)), leads, traits)
 
 
 def _of_levels(column: Column, members: list[np.ndarray]) -> Profile:

@@ -1,7 +1,7 @@
 """The explained clustering of a table, and the work that follows it."""
 
 import os
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import cached_property, partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -23,7 +23,7 @@ from clusterlab.tables.files.reading import Table, read_table
 from clusterlab.tables.files.saving import save_table
 from clusterlab.tables.options import Options, resolve
 from clusterlab.tables.preparation import Preparation
-from clusterlab.tables.profile import Profile, as_frame, profiles, what_sets_apart
+from clusterlab.tables.profile import Profile, profiles, what_sets_apart
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -35,40 +35,28 @@ FIGURE_FORMATS = (".png", ".svg", ".pdf")
 class Report(Document):
     """The result of :func:`cluster_table`. Print it, display it in Jupyter, or save it.
 
-    Attributes
-    ----------
-    k
-        The number of clusters. They are numbered from 0, the largest first.
-    labels
-        One for each row of the input; ``<NA>`` where it has too few values. It has the DataFrame's
-        index, or the one that pandas gives the file when it reads from the header down.
-    profile
-        A row for each cluster and a column for each one used, in the original units: the mean
-        (for K-medoids the median), or the commonest category.
-    left_out
-        Why each unused column was left out.
-    method
-        ``"kmeans"`` or ``"kmedoids"``.
-    choice
-        The :class:`KChoice`, with the ranking of K and the verdict.
-    notes, cautions
-        What was assumed about the input, and what to check before trusting the groups.
+    ``labels`` has each row's cluster, on the index that pandas gives the input; the ``k`` clusters
+    are numbered from 0, the largest first. ``profile`` has their means (if ``method`` is
+    ``"kmedoids"``, medians and commonest categories) in the original units. ``choice`` is the
+    :class:`KChoice`. ``left_out``, ``notes`` and ``cautions`` say what to check.
     """
 
     def __init__(self, data: Preparation, method: Method, choice: KChoice, options: Options):
         self._data, self._method, self._sweep, self._options = data, method, choice, options
-        self._fit = clustering.Clustering.of(data.X, method, choice.models[choice.k])
-        self.k, self.method = len(self._fit.centers), method.name
+        centers, labels, typical = clustering.cluster_all(data.X, method, choice.models[choice.k])
+        self._centers, self._fitted, self._typical = centers, labels, data.kept[typical]
+        self.k, self.method = len(centers), method.name
         self._labelled = np.r_[data.kept, data.extreme]
-        extreme_labels = clustering.nearest(data.extreme_X, self._fit.centers, method)[0]
-        self.labels = _labels(data.table, self._labelled, np.r_[self._fit.labels, extreme_labels])
+        extreme_labels = clustering.nearest(data.extreme_X, centers, method)[0]
+        self.labels = _labels(data.table, self._labelled, np.r_[labels, extreme_labels])
         self.left_out, self.notes = dict(data.left_out), list(data.notes)
 
-        self._sizes = np.bincount(self._fit.labels)
+        self._sizes = np.bincount(labels)
         self._average = "mean" if method.name == "kmeans" else "median"
-        self._profiles = profiles(data.columns, self._fit.labels, self._average, data.logged)
-        self.profile = as_frame(self._profiles, self.k)
-        rows, labels = choice.rows, self._fit.labels[choice.rows]
+        self._profiles = profiles(data.columns, labels, self._average, data.logged)
+        index = pd.RangeIndex(self.k, name="cluster")
+        self.profile = pd.DataFrame({p.name: p.values for p in self._profiles}, index)
+        rows, labels = choice.rows, labels[choice.rows]
         self._sample, self._sample_labels = clustering.filled_sample(data.X, rows), labels
         self._widths = silhouette_parts(self._sample, labels, method.metric)
 
@@ -99,7 +87,7 @@ class Report(Document):
             return self
         if k not in choice.models:
             choice = _judge(data, self._method, [*choice.models, k], choice.rows)
-        return Report(data, self._method, replace(choice, k=k), replace(self._options, k=k))
+        return Report(data, self._method, replace(choice, k=k), self._options.changed(k=k))
 
     def predict(self, new: str | os.PathLike | pd.DataFrame, **reading: Any) -> pd.Series:
         """Label new rows, which have the used columns in their original units, like ``labels``.
@@ -109,7 +97,7 @@ class Report(Document):
         """
         table = read_table(new, missing=self._options.marks(), **reading)
         usable, X = self._data.new_points(table)
-        return _labels(table, usable, clustering.nearest(X, self._fit.centers, self._method)[0])
+        return _labels(table, usable, clustering.nearest(X, self._centers, self._method)[0])
 
     @cached_property
     def columns(self) -> pd.DataFrame:
@@ -123,14 +111,14 @@ class Report(Document):
         return pd.DataFrame({"size": self._sizes}, self.profile.index).assign(
             silhouette=pd.Series(self._widths.per_cluster, self._widths.clusters),
             stability=clustering.stabilities(self._sample, labels, model, self._method),
-            typical_row=list(self._data.table.cells.index[self._data.kept[self._fit.typical]]),
+            typical_row=list(self._data.table.cells.index[self._typical]),
             sets_apart=what_sets_apart(self._profiles),
         )
 
     @cached_property
     def rows(self) -> pd.DataFrame:
         """Each row's ``cluster``, ``distance`` to its centre, ``silhouette`` and ``flag``."""
-        data, centers = self._data, self._fit.centers
+        data, centers = self._data, self._centers
         X = np.vstack([data.X, data.extreme_X])
         labels, costs = clustering.nearest(X, centers, self._method)
         filled = np.where(np.isnan(X), centers[labels], X)
@@ -150,26 +138,25 @@ class Report(Document):
     @cached_property
     def prepared(self) -> pd.DataFrame:
         """The points that were fitted, after logarithms and scaling, indexed like ``labels``."""
-        data = self._data
-        points = pd.DataFrame(data.X, data.kept, data.features.names(data.columns))
-        return _beside_rows(data.table, points).dropna(how="all")
+        points = pd.DataFrame(self._data.X, self._data.kept, self._data.features.names)
+        return _beside_rows(self._data.table, points).dropna(how="all")
 
     @cached_property
     def unused_profile(self) -> pd.DataFrame:
         """Like ``profile``, for the measurements that were not used."""
-        return as_frame(self._unused_profiles, self.k)
+        return pd.DataFrame({p.name: p.values for p in self._unused_profiles}, self.profile.index)
 
     @cached_property
     def comparison(self) -> pd.DataFrame:
         """Each unused category's ``levels``, ``ari`` and ``cramers_v`` against the clusters."""
-        return comparison.agreement(self._compared[0], self._fit.labels)
+        return comparison.agreement(self._compared[0], self._fitted)
 
     def crosstab(self, column: str) -> pd.DataFrame:
         """Count the rows of each cluster by the values of a column."""
-        table, (name,) = self._data.table, resolve([column], self._data.table.names)
-        cells = cells_of(table, name).iloc[self._data.kept]
+        (name,) = resolve([column], self._data.table.names)
+        cells = cells_of(self._data.table, name).iloc[self._data.kept]
         levels = as_levels(cells, self._options.marks(name))
-        return pd.crosstab(levels, self._fit.labels, rownames=[name], colnames=["cluster"])
+        return pd.crosstab(levels, self._fitted, rownames=[name], colnames=["cluster"])
 
     @property
     def call(self) -> str:
@@ -186,18 +173,14 @@ class Report(Document):
         """Draw the ``"map"``, ``"profiles"``, ``"silhouettes"`` or the indices against ``"k"``."""
         from clusterlab.tables import charts
 
-        data, labels = self._data, self._sample_labels
+        labels, names = self._sample_labels, self._data.features.names
         if check_choice(name, "The figure", FIGURES) == "k":
             return self.choice.figure()
         if name == "silhouettes":
             return closed(charts.silhouette_plot(labels, self._widths.per_point))
-        if name == "profiles":
-            points = pd.DataFrame(data.X, columns=data.features.names(data.columns))
-            return closed(charts.profile_plot(points, self._fit.labels))
-        if len(data.columns) > 2 or data.features.is_gower:
-            return closed(charts.cluster_map(self._sample, labels))
-        columns = [column[self.choice.rows] for column in data.columns]
-        return closed(charts.column_map(columns, labels, data.logged))
+        if name == "map":
+            return closed(charts.cluster_map(pd.DataFrame(self._sample, columns=names), labels))
+        return closed(charts.profile_plot(pd.DataFrame(self._data.X, columns=names), self._fitted))
 
     def save(
         self, path: str | os.PathLike, *, overwrite: bool = False, figure: str = "map"
@@ -229,7 +212,7 @@ class Report(Document):
 
     @cached_property
     def _unused_profiles(self) -> list[Profile]:
-        return profiles(self._compared[1], self._fit.labels, self._average, ())
+        return profiles(self._compared[1], self._fitted, self._average, ())
 
     def _blocks(self) -> list[Block]:
         data, average = self._data, f"{self._average.capitalize()}s"
@@ -244,14 +227,13 @@ class Report(Document):
             self.choice.summary,
             *self.cautions,
             *self.notes,
-            Heading(f"The groups: {methods.algorithm(data, self._method)}"),
+            Heading(f"The groups, by {'K-means' if self.method == 'kmeans' else 'K-medoids'}"),
             [
                 Picture(self.figure, f"A map of the {self.k} clusters."),
                 Picture(partial(self.figure, "profiles"), "Each cluster's means and spreads."),
             ],
             *sections.groups(self.clusters),
             *sections.averages(used, self._profiles, self._sizes, "profile"),
-            *sections.typical_rows(data, self._fit.typical, self.unused_profile.columns),
         ]
         if unused := self._unused_profiles:
             title = f"{average} of columns that were not used"
@@ -262,32 +244,20 @@ class Report(Document):
         return [*blocks, Heading("Methods"), self.methods]
 
 
-@dataclass(frozen=True, repr=False)
+@dataclass(frozen=True)
 class TableModel:
     """A report's fit at one K. Unlike a bare estimator, it works in the table's own units."""
 
-    _origin: Report
+    _origin: Report = field(repr=False)
     n_clusters: int
     inertia_: float
 
-    @cached_property
-    def _report(self) -> Report:
-        return self._origin.at(self.n_clusters)
-
-    @property
-    def labels_(self) -> np.ndarray:
-        """The clusters of the rows on which K was judged."""
-        return self._report._sample_labels
-
-    @property
-    def cluster_centers_(self) -> np.ndarray:
-        return self._report.profile.to_numpy()
-
-    def predict(self, new: Any) -> pd.Series:
-        return self._report.predict(new)
-
-    def __repr__(self) -> str:
-        return f"<the fit of report.at({self.n_clusters})>"
+    def __getattr__(self, name: str) -> Any:
+        if name not in ("labels_", "cluster_centers_", "predict"):
+            raise AttributeError(name)
+        report = self._origin.at(self.n_clusters)
+        found = {"labels_": report._sample_labels, "cluster_centers_": report.profile.to_numpy()}
+        return found.get(name, report.predict)
 
 
 def _judge(data: Preparation, method: Method, k: Any, rows: np.ndarray | None = None) -> KChoice:

@@ -8,25 +8,21 @@ SKEWED = 1.5
 WIDE_RATIO = 100  # of the ninth decile to the first: two orders of magnitude
 EXTREME = 1.5  # widths of the central range; about nine standard deviations of a bell curve
 _NINES = re.compile(r"-?9{2,}(\.9+)?|-9")
-_LIKE_A_CODE = re.compile(r"-?9*[789](\.9+)?|-?(7{2,}|8{2,})|-1")
+_CODE = re.compile(r"-?9+[789](\.9+)?|-9")
 
 
 def missing_codes(values: np.ndarray) -> list[float]:
     """Return the values that are all nines, such as −999, and far outside their column."""
     distinct, counts = np.unique(values[~np.isnan(values)], return_counts=True)
+    ends = {end: f"{distinct[end]:.10g}" for end in (0, 1, -2, -1) if len(distinct) > 2}
     # Codes come together, as 98 and 99 do, so one does not shield another.
-    ends = [end for end in (0, 1, 2, -3, -2, -1) if len(distinct) > 3 and abs(distinct[end]) >= 9]
-    ends = [end for end in ends if _LIKE_A_CODE.fullmatch(f"{distinct[end]:.10g}")]
-    rest = np.delete(distinct, [end for end in ends if distinct[end] != 9])
-    return sorted(
-        {
-            float(code)
-            for code, count in zip(distinct[ends], counts[ends], strict=True)
-            if len(rest) > 1
-            and _NINES.fullmatch(f"{code:.10g}")
-            and (code < 0 <= rest[0] or excess(code, *rest[[0, -1]]) > (1 if count > 1 else 10))
-        }
-    )
+    rest = np.delete(distinct, [end for end in ends if _CODE.fullmatch(ends[end])])
+    codes = set()
+    for end in (end for end in ends if _NINES.fullmatch(ends[end]) and len(rest) > 1):
+        code, far = distinct[end], 1 if counts[end] > 1 else 10
+        if code < 0 <= rest[0] or excess(code, rest[0], rest[-1]) > far:
+            codes.add(float(code))
+    return sorted(codes)
 
 
 def far_values(values: np.ndarray) -> list[float]:
@@ -36,8 +32,10 @@ def far_values(values: np.ndarray) -> list[float]:
         ends = np.r_[:low, len(distinct) - high : len(distinct)]
         rest = distinct[low : len(distinct) - high]
         if len(rest) > len(ends) and counts[ends].min() > 2:
-            suspect = all(x == 0 or _LIKE_A_CODE.fullmatch(f"{x:.10g}") for x in distinct[ends])
-            if all(excess(distinct[ends], *rest[[0, -1]]) >= (1 if suspect and len(rest) > 3 else 3)):
+            suspect = all(x in (-1, 0) or set(f"{x:g}") <= set("-789") for x in distinct[ends])
+            if all(
+                excess(distinct[ends], *rest[[0, -1]]) >= (1 if suspect and len(rest) > 3 else 3)
+            ):
                 return distinct[ends].tolist()
     return []
 

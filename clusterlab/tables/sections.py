@@ -1,22 +1,19 @@
 """The report's tables as text, cut down to what fits on a page or two."""
 
 from collections.abc import Collection
-from textwrap import shorten
 
 import numpy as np
 import pandas as pd
 
 from clusterlab.show.document import Block, Heading
 from clusterlab.show.wording import count
-from clusterlab.tables.cells import tidy
-from clusterlab.tables.columns import Column, cells_of
+from clusterlab.tables.columns import Column
 from clusterlab.tables.preparation import Preparation
 from clusterlab.tables.profile import Profile
 from clusterlab.tables.selection import FEW_LEVELS
 
 SHOWN_COLUMNS = 15
 SIDE_BY_SIDE = 6  # more clusters than this get a row each
-LONGEST_CELL = 200
 ROLES = {"used": 0, "compared": 1, "ignored": 2}
 _REASONS = {"number": "a measurement", "duration": "durations", "category": "few measurements"}
 
@@ -56,7 +53,8 @@ def groups(clusters: pd.DataFrame) -> list[str]:
         share = f"{row['size'] / clusters['size'].sum():.0%}"
         scores = [f"{x} {row[x]:z.2f}" for x in ("silhouette", "stability") if pd.notna(row[x])]
         facts = ", ".join([count(row["size"], "row"), "<1%" if share == "0%" else share, *scores])
-        lines.append(f"Cluster {label} ({facts}): {row['sets_apart']}.")
+        typical = f"Typical: row {row.typical_row}."
+        lines.append(f"Cluster {label} ({facts}): {row.sets_apart}. {typical}")
     return [*lines, "Stability is 1 if refits always find the cluster again; doubt one below 0.75."]
 
 
@@ -66,22 +64,8 @@ def averages(title: str, profiles: list[Profile], sizes: np.ndarray, attribute: 
     shown = [profiles[place] for place in sorted(np.argsort(-power, kind="stable")[:SHOWN_COLUMNS])]
     rest = f"The {len(shown)} columns in which the groups differ most; report.{attribute} has all."
     texts = pd.DataFrame({profile.name: profile.texts for profile in shown})
-    return [Heading(title), *[rest] * (len(shown) < len(profiles)), _by_cluster(texts)]
-
-
-def typical_rows(data: Preparation, typical: np.ndarray, measured: Collection[str]) -> list[Block]:
-    """One real row for each cluster. Its unused cells often say who it is."""
-    rows, many = data.table.cells.iloc[data.kept[typical]], len(typical) > SIDE_BY_SIDE
-    texts = pd.DataFrame(index=rows.index)
-    for name in (name for name in data.left_out if name not in measured):
-        cells = cells_of(data.table, name).iloc[data.kept[typical]]
-        texts[name] = np.where(cells.isna(), "", [shorten(tidy(x), LONGEST_CELL) for x in cells])
-    texts = texts[sorted(texts, key=lambda name: -texts[name].nunique())[: 3 if many else 6]]
-    for column in data.columns if len(data.columns) <= SHOWN_COLUMNS and not many else ():
-        texts[column.name] = [column.text(value) for value in column.values[typical]]
-    texts.insert(0, "row", list(map(str, rows.index)), allow_duplicates=True)
-    numbering = "as a spreadsheet numbers them" if data.table.source else "by their index"
-    return [Heading(f"Most typical rows, {numbering}"), _by_cluster(texts.reset_index(drop=True))]
+    texts = (texts.T if len(texts) <= SIDE_BY_SIDE else texts).rename_axis("cluster")
+    return [Heading(title), *[rest] * (len(shown) < len(profiles)), texts]
 
 
 def agreement(comparison: pd.DataFrame, best: pd.DataFrame) -> list[Block]:
@@ -96,7 +80,3 @@ def agreement(comparison: pd.DataFrame, best: pd.DataFrame) -> list[Block]:
     if max(best.shape) <= FEW_LEVELS and comparison["cramers_v"].iloc[0] >= 0.3:
         blocks += [f"Rows in each cluster, by {best.index.name}:", best.map("{:,}".format)]
     return blocks
-
-
-def _by_cluster(texts: pd.DataFrame) -> pd.DataFrame:
-    return (texts.T if len(texts) <= SIDE_BY_SIDE else texts).rename_axis("cluster")

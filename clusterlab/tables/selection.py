@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Collection
-from dataclasses import dataclass, field
 from typing import Any
 
 import numpy as np
@@ -11,7 +10,7 @@ import pandas as pd
 from clusterlab.support.progress import Progress
 from clusterlab.tables import cells as cell
 from clusterlab.tables import notations
-from clusterlab.tables.columns import KINDS, Column, as_levels, cells_of, odd_cells, read_column
+from clusterlab.tables.columns import Column, as_levels, cells_of, odd_cells, read_column
 from clusterlab.tables.files.reading import Table
 from clusterlab.tables.kinds import CATEGORY, FLAG, SAMPLE, why_not_numbers, why_not_text
 from clusterlab.tables.options import Options, resolve
@@ -26,46 +25,39 @@ _SUMMARY = re.compile(r"((grand )?totals?|sum|mean|average|median):?", re.IGNORE
 _SPREAD = re.compile(r"(sd|std|stdev|min(imum)?|max(imum)?|n|count):?", re.IGNORECASE)
 
 
-@dataclass
-class Selection:
-    """The columns to use, why each other one is left out, and how many summary rows follow."""
+def choose_columns(
+    table: Table, options: Options
+) -> tuple[list[Column], dict[str, str], list[str]]:
+    """Read the columns that the user named, or else the measurements, without any summary rows.
 
-    summary_rows: int
-    left_out: dict[str, str]
-    used: list[Column] = field(default_factory=list)
-    cautions: list[str] = field(default_factory=list)
-
-
-def choose_columns(table: Table, options: Options) -> Selection:
-    """Read the columns that the user named, or else the measurements."""
+    Return them, why each other one is left out, and cautions.
+    """
     names, automatic = table.names, options.columns is None
     stated = resolve(names if automatic else options.columns, names)
     reasons = {name: UNNAMED for name in names if name not in stated}
     reasons |= dict.fromkeys(resolve(options.compare or (), names), COMPARED)
     reasons |= dict.fromkeys(resolve(options.exclude, names), EXCLUDED)
-    samples = {
-        n: sample_of(cells_of(table, n), options.marks(n)) for n in names if n not in reasons
-    }
-    few = {
-        name: levels
-        for name, sample in samples.items()
-        if len(set(map(str, sample))) <= 2 * FEW_LEVELS
-        and len(levels := _folded_levels(cells_of(table, name), options.marks(name))) <= FEW_LEVELS
-    }
+    samples, few = {}, {}
+    for name in (name for name in names if name not in reasons):
+        samples[name] = sample_of(cells_of(table, name), options.marks(name))
+        if len(set(map(str, samples[name]))) <= 2 * FEW_LEVELS:
+            levels = as_levels(cells_of(table, name), {*options.marks(name), "-", "--"}).categories
+            if len(folded := {text.casefold() for text in levels}) <= FEW_LEVELS:
+                few[name] = list(folded)
     repeating = [name for name in few if 1 < len(few[name]) <= len(table.cells) / 2]
     rated, found = notations.ratings(few), {}
     with Progress("Reading numbers", len(samples)) as progress:
         for name, sample in samples.items():
-            kind = _checked(name, stated[name]) or rated.get(name)
+            kind = stated[name] or rated.get(name)
             if kind in (None, "number"):
                 kind = numeric_kind(name, sample, few.get(name, ())) or kind
             if kind or not automatic:
-                kind = kind or _category_kind(sample)
+                is_ordered = getattr(sample.dtype, "ordered", False)
+                kind = kind or (sample.cat.categories.tolist() if is_ordered else "category")
                 found[name] = read_column(table, name, kind, options.marks(name))
             progress.advance()
-    last = summary_rows(table.cells, list(found.values()))
-    body = slice(len(table.cells) - last)
-    selection, found = Selection(last, reasons), {name: found[name][body] for name in found}
+    body = slice(len(table.cells) - summary_rows(table.cells, list(found.values())))
+    found, cautions = {name: column[body] for name, column in found.items()}, []
 
     for name in samples if automatic else ():
         if not (column := found.get(name)):
@@ -77,14 +69,14 @@ def choose_columns(table: Table, options: Options) -> Selection:
         elif column.odd.sum() > (0 if name in repeating else STRAY_CELLS):
             reasons[name] = MIXED
         if column and reasons.get(name) in (CATEGORY, MIXED) and 0 < column.odd.mean() < 0.2:
-            selection.cautions.append(f"{odd_cells(table, column)} Until then it is left out.")
+            cautions.append(f"{odd_cells(table, column)} Until then it is left out.")
     if automatic:
         usable = {name: rated[name] for name in rated if not found[name].odd.any()}
         for name, kind in _fallback(len(names) - len(reasons), reasons, usable, repeating).items():
             found[name] = read_column(table, name, kind, options.marks(name))[body]
             del reasons[name]
-    selection.used = [_usable(table, found[name]) for name in samples if name not in reasons]
-    return selection
+    used = [_usable(table, found[name]) for name in samples if name not in reasons]
+    return used, reasons, cautions
 
 
 def _fallback(
@@ -102,12 +94,6 @@ def _fallback(
     if measurements or kinds:
         return kinds
     return {name: "category" for name in repeating if reasons[name] in (FLAG, CATEGORY)}
-
-
-def _checked(name: str, kind: Any) -> Any:
-    if not isinstance(kind, list | tuple | dict) and kind not in (None, *KINDS):
-        raise ValueError(f"Column {name!r} must be one of {KINDS} or its levels, not {kind!r}.")
-    return kind
 
 
 def sample_of(cells: pd.Series, missing: Collection[str]) -> pd.Series:
@@ -134,16 +120,6 @@ def numeric_kind(name: str, sample: pd.Series, levels: Collection[str] = ()) -> 
     if 2 * sum(map(cell.is_number, sample)) > len(sample):
         return "number"
     return "duration" if notations.are_durations(name, sample) else None
-
-
-def _category_kind(sample: pd.Series) -> Any:
-    is_ordered = isinstance(sample.dtype, pd.CategoricalDtype) and sample.cat.ordered
-    return sample.cat.categories.tolist() if is_ordered else "category"
-
-
-def _folded_levels(cells: pd.Series, missing: Collection[str]) -> list[str]:
-    levels = as_levels(cells, missing).categories
-    return list({text.casefold() for text in levels if text not in {"-", "--"}})
 
 
 def _usable(table: Table, column: Column) -> Column:

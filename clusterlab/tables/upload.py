@@ -1,7 +1,6 @@
 """A button in a notebook that clusters a file from the reader's own computer."""
 
 from base64 import b64decode, b64encode
-from dataclasses import replace
 from pathlib import Path, PureWindowsPath
 from tempfile import TemporaryDirectory
 from typing import Any
@@ -15,15 +14,7 @@ MAX_BYTES = 200_000_000
 class Upload(Control):
     """Display this in JupyterLab to pick a file, read and change its report, and download it.
 
-    Parameters
-    ----------
-    **options
-        Passed to :func:`cluster_table`, such as ``k=3``.
-
-    Attributes
-    ----------
-    report
-        The report on show; None before an upload, and after one that failed.
+    ``options`` go to :func:`cluster_table`. The attribute ``report`` is the one on show, or None.
     """
 
     def __init__(self, **options: Any) -> None:
@@ -42,17 +33,15 @@ class Upload(Control):
             with self._path.open("ab") as file:
                 file.write(b64decode(request["part"]))
         elif "save" in request and self.report:
-            ending = (
-                "_report.html" if request["save"] == "report" else f"_clustered{self._path.suffix}"
-            )
-            target = self._path.with_name(self._path.stem + ending)
+            endings = {"report": "_report.html", "table": f"_clustered{self._path.suffix}"}
+            target = self._path.with_name(self._path.stem + endings[request["save"]])
             self.report.save(target)
             return {"name": target.name, "content": b64encode(target.read_bytes()).decode()}
         elif "changes" in request:
             return super()._answer(request)
         else:
             self.report = cluster_table(self._path, **self._options)
-            self.report._options = replace(self.report._options, table=repr(self._path.name))
+            self.report._options = self.report._options.changed(table=repr(self._path.name))
             return self._view()
         return {}
 

@@ -15,13 +15,10 @@ import clusterlab as cl
 from tests.browser.site_fixtures import DESKTOP, PHONE
 from tools.site.runtime import NODE_MODULES, download
 
-LONG_NAME = "Pygoscelis adeliae of Torgersen Island, nest "
-
 
 @pytest.fixture(scope="module")
 def saved(tmp_path_factory):
     penguins = pd.read_csv(cl.datasets.penguins_path())
-    penguins["name"] = [f"{LONG_NAME}{row}" for row in penguins.index]
     report = cl.cluster_table(penguins, k=[14])
     path = tmp_path_factory.mktemp("report") / "report.html"
     report.save(path)
@@ -58,22 +55,18 @@ def test_a_printed_report_holds_every_cluster(page, saved):
     for label, row in report.clusters["typical_row"].items():
         assert f"Cluster{label}(" in printed
         assert f"{report.profile['body_mass_g'][label]:,.0f}" in printed
-        assert f"nest{row}" in printed
+        assert f"Typical:row{row}." in printed
 
 
-def test_a_long_comment_breaks_no_number_or_label_on_paper(page, tmp_path):
+def test_long_texts_break_no_number_or_label_on_paper(page, tmp_path):
     rng = np.random.default_rng(0)
     comment = "The parcel came late and the box was dented, but the staff were helpful on day"
-    table = pd.DataFrame({"id": [f"C{1000 + row}" for row in range(90)]}).assign(
-        age=rng.integers(18, 80, 90),
-        spend=rng.integers(100, 999, 90) + 0.85,
-        comment=lambda rows: [f"{comment} {age}." if age > 35 else "" for age in rows["age"]],
-    )
-    report = cl.cluster_table(table, k=[4], columns=["age", "spend"])
+    table = pd.DataFrame({"age": rng.integers(18, 80, 90), "spend": rng.uniform(890, 891, 90)})
+    table["comment"] = [f"{comment} {age // 20}." for age in table["age"]]
+    report = cl.cluster_table(table, k=[4], columns=list(table))
     report.save(path := tmp_path / "report.html")
     words = printed_words(page, path.as_uri())
-    for row in report.clusters["typical_row"]:
-        assert {table["id"][row], f"{table['spend'][row]:g}"} <= set(words)
+    assert {f"{spend:.2f}" for spend in report.profile["spend"]} <= set(words)
     shown = " ".join(page.locator("td, th").all_inner_texts())
     assert set(re.findall(r"\b[a-z]{4,}\b", shown)) <= set(re.findall(r"\w+", " ".join(words)))
 

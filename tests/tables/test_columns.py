@@ -1,4 +1,5 @@
 import datetime
+from types import SimpleNamespace
 
 import numpy as np
 import pandas as pd
@@ -9,7 +10,7 @@ from scipy.spatial.distance import cdist
 
 from clusterlab.tables.features import Features
 from clusterlab.tables.files.reading import read_table
-from clusterlab.tables.options import Options
+from clusterlab.tables.pipeline import DEFAULTS
 from clusterlab.tables.selection import choose_columns
 
 N = 40
@@ -18,7 +19,10 @@ COUNTS = RNG.integers(0, 90, N)
 
 
 def choose(frame, columns=None):
-    return choose_columns(read_table(pd.DataFrame(frame)), Options(columns=columns))
+    table = read_table(pd.DataFrame(frame))
+    used, left_out, cautions = choose_columns(table, DEFAULTS.changed(columns=columns))
+    last = len(table.cells) - len(used[0].values)
+    return SimpleNamespace(used=used, left_out=left_out, cautions=cautions, summary_rows=last)
 
 
 @pytest.mark.parametrize(
@@ -213,7 +217,7 @@ def test_manhattan_distance_on_the_coordinates_is_gowers(seed):
         "code": code,
     }
     used = choose(frame, {**dict.fromkeys(frame), "code": "category"}).used
-    X = Features.of(used, {}, scale=True).points(used)
+    X = Features(used, {}, scale=True).points(used)
     expected = sum(abs(x[:, None] - x) / np.ptp(x) for x in (mass, rank))
     expected += sum(x[:, None] != x for x in (colour, code))
     np.testing.assert_allclose(cdist(X, X, "cityblock"), expected / 4, atol=1e-12)

@@ -1,8 +1,6 @@
 """The changes that the report's control asks for, and the call that repeats them."""
 
-import inspect
 import sys
-from dataclasses import fields
 
 import numpy as np
 import pandas as pd
@@ -10,7 +8,6 @@ import pytest
 
 import clusterlab as cl
 from clusterlab.tables.control import Control
-from clusterlab.tables.options import Options
 
 CHANGES = [
     [["bill_depth_mm", "role", "compared"], ["island", "role", "ignored"]],
@@ -45,10 +42,3 @@ def test_the_call_uses_the_name_of_the_users_variable(penguins, quick, monkeypat
     assert quick(penguins).call == "cl.cluster_table(table, k=[2])"
     monkeypatch.setattr(sys.modules["__main__"], "birds", penguins, raising=False)
     assert quick(penguins).at(3).call == "cl.cluster_table(birds, k=3)"
-
-
-def test_the_call_leaves_out_only_true_defaults():
-    _, *parameters = inspect.signature(cl.cluster_table).parameters.values()
-    assert {p.name: p.default for p in parameters} == {
-        f.name: f.default for f in fields(Options)[1:]
-    }

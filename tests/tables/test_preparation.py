@@ -7,7 +7,7 @@ from sklearn.preprocessing import scale
 
 import clusterlab as cl
 from clusterlab.tables.files.reading import read_table
-from clusterlab.tables.options import Options
+from clusterlab.tables.pipeline import DEFAULTS
 from clusterlab.tables.preparation import Preparation
 from clusterlab.tables.screening import far_values, missing_codes, wants_log
 
@@ -72,9 +72,9 @@ def test_one_cell_does_not_change_how_a_column_is_transformed(zeros, cell):
         rng = np.random.default_rng(seed)
         spend = rng.lognormal(4, 1, 300) * (rng.random(300) >= zeros)
         frame = pd.DataFrame({"spend": spend, "age": rng.normal(40, 10, 300)})
-        before = Preparation(read_table(frame), Options())
+        before = Preparation(read_table(frame), DEFAULTS)
         frame.loc[row := np.argsort(spend)[200], "spend"] = cell
-        after = Preparation(read_table(frame), Options())
+        after = Preparation(read_table(frame), DEFAULTS)
         assert list(before.logged) == list(after.logged) == ["spend"]
         others = [data.X[data.kept != row, 1] for data in (before, after)]
         assert np.corrcoef(*others)[0, 1] > 0.999
