@@ -273,7 +273,8 @@ def test_a_mistake_is_named(task, function, name):
 
 def test_an_unknown_mistake_is_given_no_name():
     assert "You " not in repr(cl.check("sse", lambda X, labels: sse(X, labels) + 1))
-    assert "You " not in repr(cl.check("pam", lambda X, medoids: [-1] * len(medoids)))
+    for rows in [-1, 0], [0.0, 2.0], np.array(3), "ab":
+        assert repr(cl.check("pam", lambda X, medoids, r=rows: r)).endswith("different row numbers")
 
 
 def test_pam_may_try_its_swaps_in_any_order():

@@ -63,6 +63,13 @@ def _difference(answer: Any, expected: np.ndarray, tolerance: float = 1e-6) -> s
     return f"{gives}\nThey differ in {wrong.sum()} of {wrong.size} entries. At {list(at)} {values}"
 
 
+def _pam_fault(answer: Any, given: dict[str, Any]) -> str | None:
+    """Another order of swaps may end at other medoids, which are as right."""
+    S = lowest_price(answer, **given)
+    why = f"from which a swap has S = {S:g}" if S < 0 else "which are not K different row numbers"
+    return None if S >= 0 else f"yours gives {_written(answer)}, {why}"
+
+
 def _not_yet(given: dict[str, Any], expected: np.ndarray, fault: str, printed: str) -> Result:
     if fault.startswith("Not written yet"):
         return Result(False, fault)
@@ -141,9 +148,8 @@ def check(task: str, function: Callable[..., Any]) -> Result:
     for given in inputs:
         expected = np.asarray(TASKS[task](**given))
         answer, printed, fault = _attempt(function, given)
-        if not fault and task == "pam" and lowest_price(answer, **given) >= 0:
-            continue  # Another order of swaps may end elsewhere, and is as right.
-        if not fault and (fault := _difference(answer, expected)):
+        difference = _pam_fault(answer, given) if task == "pam" else _difference(answer, expected)
+        if not fault and (fault := difference):
             # A small case can agree with a mistake by chance, so the largest must agree too.
             here, largest = (_mistakes(task, function, case) for case in (given, inputs[-1]))
             fault += next((f"\n{message}" for message in here if message in largest), "")

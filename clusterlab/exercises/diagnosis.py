@@ -14,12 +14,12 @@ from clusterlab.practice.kmedoids import every_swap
 from clusterlab.scores import q_index, sse
 from clusterlab.tracing.kmeans import kmeans_steps
 
-MOST_MISFIT = 0.07  # of 2,000 draws of k-means++. Chance alone gives about 0.03.
+MOST_MISFIT = 0.07  # of 2,000 draws of k-means++. Chance alone gives about 0.04.
 
 
 def lowest_price(answer: Any, X: Any, medoids: Any, distance: Distance = manhattan) -> float:
     """The lowest S of a swap from the answer, or NaN if that is not K different row numbers."""
-    rows = list(answer) if isinstance(answer, list | tuple | np.ndarray) else []
+    rows = list(answer) if np.iterable(answer) else []
     valid = {row for row in rows if isinstance(row, int | np.integer) and 0 <= row < len(X)}
     is_valid = len(valid) == len(rows) == len(medoids)
     return round(min(every_swap(distance(X, X), rows))[0], 9) if is_valid else np.nan

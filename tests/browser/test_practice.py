@@ -105,6 +105,13 @@ def test_points_are_given_and_means_placed_on_the_picture(open_page, options):
     assert page.evaluate("document.documentElement.scrollWidth <= innerWidth")
 
 
+def test_a_centre_that_stays_is_placed_by_a_tap_on_it(page):
+    root = show(page, cl.show.practice("sse"))
+    center = deal("sse", 1, 1).questions["Update"].shown.centers[1]
+    page.mouse.click(*place(root, center))
+    expect(root.get_by_role("textbox", name="K2 y")).to_have_value(f"{center[1]:g}")
+
+
 def test_a_hint_comes_before_the_worked_step_and_help_earns_no_tick(page):
     root, questions = show(page, cl.show.practice("q")), [*deal("q", 1, 1).questions.values()]
     verdict = root.locator(".cl-verdict")

@@ -71,10 +71,13 @@ function build(root, { first, pinned, python, view: opening }) {
     if (solved && !all.seeds[at].includes(hand.seed)) all.solved[at] = all.seeds[at].push(hand.seed);
     all.hands[at] = hand;
     unsaved.textContent = kept.save({ ...all, level: hand.level }) ? "" : "This browser is not saving your progress.";
-    showCounts();
+    showControls();
   }
 
-  function showCounts() {
+  function showControls() {
+    levels.press(hand.level - 1);
+    number.value = hand.seed;
+    link.href = `#practice-${topic}-${hand.level}-${hand.seed}`;
     progress().solved.forEach((count, i) => levels[i].replaceChildren(`Level ${i + 1}`, count ? h("small", { title: `${count} solved` }, ` ✓${count}`) : ""));
   }
 
@@ -85,7 +88,7 @@ function build(root, { first, pinned, python, view: opening }) {
   }
 
   function show(moving = false) {
-    const { level, seed, view, values } = hand;
+    const { view, values } = hand;
     const { kind, step, scene, X, centers, done } = view;
     const [ended, hasMeans] = [kind === "end", topic === "kmeans" || topic === "sse"];
     player.load([{ ...scene, paths: hasMeans && "straight", centerNames: hasMeans ? scene.centerNames : [] }], moving ? step - 1 : step).seek(step);
@@ -102,11 +105,8 @@ function build(root, { first, pinned, python, view: opening }) {
     const means = hasMeans ? centers.map((center, k) => fact(`K${k + 1}`, `(${center.join(", ")})`)) : [];
     facts.replaceChildren(div("list", X.map((point, i) => fact(`X${i + 1}`, `(${point.join(", ")})`))), div("list", means, medoids));
     steps.replaceChildren(h("p", {}, view.task), ...done.map((lines, i) => h("p", {}, h("b", {}, nameOf(i)), lines.map((text) => h("span", {}, text)))));
-    levels.press(level - 1);
-    number.value = seed;
-    link.href = `#practice-${topic}-${level}-${seed}`;
     [check.hidden, hint.hidden, reveal.hidden, next.hidden] = [ended, !view.hint, ended, !ended];
-    showCounts();
+    showControls();
   }
 
   const nameOf = (step) => player.lanes[0].scene.frames[step].heading;
@@ -115,12 +115,14 @@ function build(root, { first, pinned, python, view: opening }) {
 
   function advance(view, outcome, title) {
     const focused = root.contains(document.activeElement);
+    live.cancel();
     hand = { ...fresh(hand.level, hand.seed, view), helped: hand.helped || outcome === "shown" };
     save(isOver() && !hand.helped);
     show(true);
     const worked = view.done.at(-1);
     say(outcome, `${title} (${nameOf(view.step - 1)})`, outcome === "right" && worked.length > 3 ? [] : worked);
     if (focused) takeFocus();
+    if (view.step === 1) prepareNext();
   }
 
   // On a touch screen, a box with the focus would call up a keyboard over the picture.
@@ -133,7 +135,7 @@ function build(root, { first, pinned, python, view: opening }) {
   const showStep = (title) => live.ask(request({ step: hand.view.step + 1 }), ({ view }) => advance(view, "shown", title));
 
   function submit() {
-    if (isOver() || !live.available || root.ariaBusy === "true") return;
+    if (isOver() || !live.available) return;
     const given = [...hand.values];
     live.ask(request({ given }), ({ verdict: [outcome, message, wrong], view }) => {
       if (outcome === "right") return advance(view, outcome, "✓ Right");
@@ -142,6 +144,7 @@ function build(root, { first, pinned, python, view: opening }) {
       hand.tried = `${given}`;
       save();
       say(outcome, { mistake: "Not yet.", wrong: "Not yet. A hint:", unread: message }[outcome], outcome === "unread" ? [] : [message]);
+      feedback.scrollIntoView({ block: "nearest" });
       // With few options, to mark the wrong ones is to give the answer.
       markWrong(outcome === "unread" || !view.options.length ? wrong : []);
     });
@@ -165,7 +168,11 @@ function build(root, { first, pinned, python, view: opening }) {
   }
 
   const linked = () => location.hash.match(new RegExp(`^#practice-${topic}-([123])-(\\d{1,9})$`))?.slice(1).map(Number);
-  const deal = () => choose(hand.level, 1 + Math.floor(Math.random() * 99999), takeFocus);
+  const anySeed = () => 1 + Math.floor(Math.random() * 99999);
+  let nextSeed = anySeed();
+  // Python remembers its last few problems, so one that was asked for early appears at once.
+  const prepareNext = () => live.python.call({ topic, level: hand.level, seed: nextSeed, step: 0 }).catch(() => {});
+  const deal = () => choose(hand.level, nextSeed, () => ((nextSeed = anySeed()), prepareNext(), takeFocus()));
 
   let board;
   const form = new AnswerForm(submit, () => {
@@ -181,14 +188,15 @@ function build(root, { first, pinned, python, view: opening }) {
     if (board.kind === "errors") board.chosen = i;
     board.draw();
   });
-  const action = (name, label, onclick) => button(name, label, onclick, label);
+  // The second click of a double click would land on the next step.
+  const action = (name, label, onclick) => button(name, label, (event) => event.detail < 2 && onclick(), label);
   const levels = choices(LEVELS.map(String), 0, (i) => choose(i + 1));
   const number = h("input", { type: "text", inputmode: "numeric", autocomplete: "off", maxlength: 9, onchange: () => (/^\d+$/.test(number.value.trim()) ? choose(hand.level, +number.value) : (number.value = hand.seed)) });
   const link = h("a", { title: "A link to this problem" }, "Link");
   link.hidden = !window.clusterlabWork;
   const check = action("check", "Check", submit);
   const hint = action("help", "Hint", () => say("hint", "Hint.", [hand.view.hint]));
-  const reveal = action("help", "Show me", () => root.ariaBusy === "true" || showStep("The last step, worked"));
+  const reveal = action("help", "Show me", () => showStep("The last step, worked"));
   const [another, next] = [action("deal", "New problem", deal), action("check", "Next problem", deal)];
   form.node.addEventListener("keydown", (event) => event.key === "Enter" && !modified(event) && (event.preventDefault(), submit()));
   // Until the end, the answers move the player, and its own keys do not.
@@ -213,7 +221,8 @@ function build(root, { first, pinned, python, view: opening }) {
     for (const each of [check, reveal, another, next, number, ...levels]) each.disabled = !available;
   });
   resume();
-  follow();
+  // The page above may grow until it has loaded.
+  if (follow()) addEventListener("load", () => root.scrollIntoView());
   addEventListener("hashchange", () => root.isConnected && follow());
-  kept.onChangeElsewhere(() => (showCounts(), progress().hands[hand.level - 1]?.seed === hand.seed && open(hand.level, hand.seed)));
+  kept.onChangeElsewhere(() => (showControls(), progress().hands[hand.level - 1]?.seed === hand.seed && open(hand.level, hand.seed)));
 }

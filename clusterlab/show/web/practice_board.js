@@ -10,6 +10,7 @@ class Board {
       const k = event.target.dataset.center;
       if (k === undefined) return;
       [this.held, this.dragging] = [+k, true];
+      this.place(this.pixels(this.spot(+k))); // A centre may already be at its mean.
       svg.setPointerCapture(event.pointerId);
     });
     svg.addEventListener("pointermove", (event) => this.dragging && this.place(pointer(svg, event)));
