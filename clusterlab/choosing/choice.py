@@ -17,7 +17,6 @@ if TYPE_CHECKING:
 ENOUGH_ROWS = 50
 LEAST_SILHOUETTE = 0.25
 LEAST_ELBOW = 1.5  # a fainter elbow is not worth naming
-SHOWN_K = 12
 INDICES = ["elbow", "valley", "silhouette", "gap", "stability"]  # in each, higher is better
 TITLES = {name: name.capitalize() for name in ["cost", *INDICES]} | {"sse": "SSE"}
 
@@ -26,17 +25,9 @@ TITLES = {name: name.capitalize() for name in ["cost", *INDICES]} | {"sse": "SSE
 class KChoice(Document):
     """The result of :func:`choose_k`. Print it, or display it in Jupyter.
 
-    Attributes
-    ----------
-    k
-        The first K of ``ranking``, or the one that was asked for.
-    table
-        One row for each K: ``sse`` (``cost`` for K-medoids), ``elbow``, ``valley``,
-        ``silhouette``, ``q``, ``stability``, ``gap``, ``gap_error`` and ``gap_needed``.
-    models
-        The fitted model for each K.
-    rows, n_rows
-        The positions of the rows that were judged, and how many rows there were in all.
+    ``k`` is the first K of ``ranking``, or the one that was asked for. ``table`` has each K's
+    indices, and ``models`` its fit. ``rows`` are the positions of the rows that were judged, among
+    ``n_rows`` in all.
     """
 
     k: int
@@ -116,32 +107,26 @@ class KChoice(Document):
         return ""
 
     def _rivals(self) -> str:
-        best, last, by_silhouette = self.ranking[0], max(self.ranking), self.picks["silhouette"]
-        scales = [k for k in self.scales if k != self.k and not self._objection]
+        best, scales = self.ranking[0], [k for k in self.scales if k != self.k]
         text = "" if best == self.k else f" The rule would choose K = {best}."
-        if scales:
+        if scales and not self._objection:
             text += f" There are clear clusters at another scale, K = {listing(scales)}."
-        if by_silhouette not in (self.k, best, *scales):
-            text += f" The silhouette disagrees, and prefers K = {by_silhouette}."
-        if len(self.table) > 2 and last in (best, by_silhouette) and self.table.iloc[-1, 0] > 0:
+        last, cost = self.table.index[-1], self.table.iloc[-1, 0]
+        if len(self.table) > 2 and last in (best, self.picks["silhouette"]) and cost > 0:
             text += f" K = {last} is the largest tried: pass a longer range as k=."
         return text
 
     def figure(self) -> "Figure":
-        """Draw the indices against K. Dashes mark the levels that clear clusters need."""
-        from clusterlab.show.plots import COLORS, panels  # This loads matplotlib.
+        """Draw the indices against K, as a matplotlib figure."""
+        from clusterlab.show.plots import panels  # This loads matplotlib.
 
-        table, (fig, axes) = self.table, panels(6, columns=2, size=(4.8, 4.8), sharex=True)
-        needed = {"valley": [CHANCE] * len(table), "gap": table["gap_needed"]}
-        for ax, name in zip(axes, [table.columns[0], *INDICES], strict=True):
-            ax.plot(table[name], marker="o", markersize=3.5 if len(table) < 25 else 2)
-            if name in needed:
-                ax.plot(table.index, needed[name], "--", color=COLORS[5], linewidth=1)
+        fig, axes = panels(6, columns=2, size=(4.8, 4.8), sharex=True)
+        for ax, name in zip(axes, [self.table.columns[0], *INDICES], strict=True):
+            ax.plot(self.table[name], marker=".")
             ax.axvline(self.k, color="grey", linestyle=":", linewidth=1)
             ax.update_datalim([(self.k, 0)])  # from zero, so that small differences look small
-            ax.margins(0.07)
             ax.locator_params("x", nbins=5, integer=True, min_n_ticks=1)
-            ax.set_title(TITLES[name] + " (dashed: needed)" * (name in needed), fontsize=10)
+            ax.set_title(TITLES[name], fontsize=10)
         fig.supxlabel("K", fontsize=10)
         return closed(fig)
 
@@ -150,19 +135,15 @@ class KChoice(Document):
 
     def evidence(self) -> list[Block]:
         """The chart, the table and their key, as parts of a document."""
-        first = dict.fromkeys([self.k, *self.table[INDICES].idxmax(), *self.scales, *self.ranking])
-        shown = self.table.loc[sorted(list(first)[:SHOWN_K])]
-        texts = shown[INDICES].map(partial(fixed, spread=0.1))
-        texts = texts.mask(shown[INDICES] == shown[INDICES].max(), "*" + texts)
-        cost = shown.iloc[:, 0]
+        indices, cost = self.table[INDICES], self.table.iloc[:, 0]
+        texts = indices.map(partial(fixed, spread=0.1))
+        texts = texts.mask(indices == indices.max(), "*" + texts)
         texts.insert(0, str(cost.name), cost.map(partial(fixed, spread=cost.median() / 10 or 1)))
         key = (
             f"{RULE} A valley of {CHANCE:g} or more means that the rows thin out between clusters, "
             "and one of 0 or less is a ridge. The gap is their lead over data with no clusters, "
             "and stability is how well resamples agree. * marks the highest value of each index."
         )
-        if len(shown) < len(self.table):
-            key += f" These are the best {len(shown)} of {len(self.table)} candidates."
         if len(self.rows) < self.n_rows:
             key += f" K was judged on a sample of {len(self.rows):,} of the {self.n_rows:,} rows."
         chart = Picture(self.figure, f"Six indices against K, with K = {self.k} marked.")

@@ -11,7 +11,7 @@ import numpy as np
 import pandas as pd
 from scipy.optimize import isotonic_regression
 from scipy.special import ndtr, ndtri
-from scipy.stats import rankdata
+from scipy.stats import rankdata, zscore
 
 from clusterlab.choosing.fitting import QUICK_ROWS, Method
 from clusterlab.choosing.rule import CHANCE
@@ -26,11 +26,7 @@ BATCH, MOST_REFERENCES = 5, 60
 
 
 def gaps(X: np.ndarray, valleys: pd.Series, categories: Sequence[slice]) -> pd.DataFrame:
-    """Return each K's ``gap``, ``gap_error`` and the ``gap_needed`` to beat the references.
-
-    The deeper a K's valleys, the less it needs. References are added until more of them would
-    hardly change whether any K beats them.
-    """
+    """Return each K's ``gap``, ``gap_error`` and the ``gap_needed`` to beat the references."""
     rng = np.random.default_rng(0)  # The same references at every seed, and so the same verdict.
     X = X[rng.permutation(len(X))[:QUICK_ROWS]] if len(X) > QUICK_ROWS else X
     method, ks = Method("kmeans", "euclidean", rng), valleys.index
@@ -57,6 +53,7 @@ def gaps(X: np.ndarray, valleys: pd.Series, categories: Sequence[slice]) -> pd.D
         variance = pd.Series(np.var(expected, axis=0, ddof=1), ks)
         error = np.sqrt(variance.rolling(3, min_periods=1, center=True).mean())
         needed = np.maximum(errors * error, LEAST_GAP).mask(beyond_chance, 0)
+        # Stop when more references would hardly change whether any K beats them.
         margin, doubt = gap - needed, 6 * error / np.sqrt(len(expected))
         settled = (margin > doubt).any() or (margin < -doubt / 2).all()
         if settled or len(expected) >= MOST_REFERENCES:
@@ -75,8 +72,7 @@ def references(
     steps = [np.diff(np.unique(X[:, j])).min() for j in numbers]
     shapes = [_one_peak(X[:, j], step, rng) for j, step in zip(numbers, steps, strict=True)]
     scores = ndtri(rankdata(X[:, numbers], axis=0) / (n + 1))
-    scores = (scores - scores.mean(axis=0)) / scores.std(axis=0)
-    mixing = np.linalg.qr(scores / np.sqrt(n), mode="r")
+    mixing = np.linalg.qr(zscore(scores) / np.sqrt(n), mode="r")
     while True:
         reference = X.copy()
         ranks = ndtr(rng.standard_normal((n, len(mixing))) @ mixing) * (n - 1)

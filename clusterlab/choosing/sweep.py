@@ -14,7 +14,6 @@ from clusterlab.choosing import rule
 from clusterlab.choosing.choice import KChoice
 from clusterlab.choosing.fitting import QUICK_ROWS, SAMPLE_ROWS, Method
 from clusterlab.choosing.gap import gaps
-from clusterlab.choosing.valleys import valley, without_steps
 from clusterlab.distances import distance_table
 from clusterlab.scores import silhouette_and_q
 from clusterlab.support.checks import as_generator, as_points, check_choice
@@ -36,21 +35,11 @@ def choose_k(
 ) -> KChoice:
     """Choose K by its elbow and its valleys, and say whether there are clusters at all.
 
-    Parameters
-    ----------
-    X
-        The points, shape (n, d). They are used as they are, so scale them first.
-    k
-        The candidates, such as ``range(2, 21)``. By default 2 to 10, and further if the data
-        suggests more. A single K is taken as chosen, and shown among the default candidates.
-    method
-        ``"kmeans"`` or ``"kmedoids"``. ``"auto"`` is K-means unless ``metric`` is given.
-    metric
-        The distance for K-medoids, by default ``"manhattan"``. Under ``"precomputed"``, X is the
-        (n, n) matrix of distances.
-    random_state
-        The seed. Above 5,000 rows (2,000 for K-medoids) it also draws the one sample on which
-        every K is judged.
+    X has shape (n, d), and is used as it is, so scale it first. ``k`` gives the candidates, such as
+    ``range(2, 21)``; a single K is taken as chosen, and shown among the default candidates.
+
+    ``method="auto"`` is ``"kmeans"``, or ``"kmedoids"`` if ``metric`` is given. K-medoids uses
+    ``"manhattan"`` by default. Under ``"precomputed"``, X is the (n, n) matrix of distances.
     """
     if check_choice(method, "method", ("auto", *SAMPLE_ROWS)) == "auto":
         method = "kmeans" if metric is None else "kmedoids"
@@ -86,7 +75,7 @@ def sweep(
 ) -> KChoice:
     """Judge K on all of X. Each slice in ``categories`` codes one category column."""
     rng, points = as_generator(method.random_state), _coordinates(X, method)
-    distinct, smooth = count_distinct(X, len(X)), without_steps(points)
+    distinct, smooth = count_distinct(X, len(X)), rule.without_steps(points)
     ks = _candidates(k, smooth, distinct, rng)
     fit = cache(partial(method.fit, X))
     scores: dict[int, dict[str, float]] = {}
@@ -101,7 +90,7 @@ def sweep(
             scores[count] = {
                 "sse" if method.name == "kmeans" else "cost": costs[1],
                 "elbow": rule.elbow(*np.maximum(costs, 1e-9 * costs[0] or 1e-300)),
-                "valley": valley(smooth, labels),
+                "valley": rule.valley(smooth, labels),
                 "silhouette": silhouette,
                 "q": q,
                 "stability": float(np.mean(agreements)),

@@ -100,11 +100,10 @@ def test_both_scales_are_named():
     assert (choice.picks["silhouette"], choice.picks["gap"]) == (2, 4)
 
 
-def test_more_than_ten_clusters_are_found_and_q_is_no_disagreement():
+def test_more_than_ten_clusters_are_found():
     X, _ = make_blobs(600, centers=9 * np.indices((3, 5)).reshape(2, -1).T, random_state=0)
     choice = cl.choose_k(X)
     assert (choice.k, choice.verdict) == (15, "clear")
-    assert choice.picks["q"] != 15 and "disagree" not in choice.summary
     assert f"valley {choice.table['valley'][15]:.2f}" in choice.summary
 
 

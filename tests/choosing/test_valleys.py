@@ -1,8 +1,7 @@
 import numpy as np
 import pytest
 
-from clusterlab.choosing.rule import CHANCE
-from clusterlab.choosing.valleys import valley, without_steps
+from clusterlab.choosing.rule import CHANCE, valley, without_steps
 
 SCALES = {"plain": lambda x: x, "standardised": lambda x: (x - 2.7) / 1.3, "log": np.log}
 
