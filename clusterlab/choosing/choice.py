@@ -122,9 +122,9 @@ class KChoice(Document):
 
         fig, axes = panels(6, columns=2, size=(4.8, 4.8), sharex=True)
         for ax, name in zip(axes, [self.table.columns[0], *INDICES], strict=True):
+            ax.update_datalim([(self.k, 0)])  # from zero, so that small differences look small
             ax.plot(self.table[name], marker=".")
             ax.axvline(self.k, color="grey", linestyle=":", linewidth=1)
-            ax.update_datalim([(self.k, 0)])  # from zero, so that small differences look small
             ax.locator_params("x", nbins=5, integer=True, min_n_ticks=1)
             ax.set_title(TITLES[name], fontsize=10)
         fig.supxlabel("K", fontsize=10)

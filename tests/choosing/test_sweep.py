@@ -169,6 +169,11 @@ def test_the_table_holds_the_real_scores():
     np.testing.assert_allclose(choice.table["elbow"][:3], falls[:-1] / falls[1:])
 
 
+def test_the_chart_starts_from_zero():
+    chart = cl.choose_k(load_iris().data, [2, 3]).figure()
+    assert [ax.get_ylim()[0] <= 0 for ax in chart.axes] == [True] * 6
+
+
 def test_a_winner_at_the_end_of_the_range_is_flagged():
     X, _ = make_blobs(200, centers=9 * np.eye(6), random_state=0)
     assert "largest tried" in cl.choose_k(X, range(2, 5)).summary
