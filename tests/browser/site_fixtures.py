@@ -75,6 +75,10 @@ def live(site, served):
     return served
 
 
+def leave_out(page, script):
+    page.context.route(f"**/{script}", lambda route: route.fulfill(content_type="text/javascript"))
+
+
 @pytest.fixture
 def visit(open_page):
     """Open a page of the site. A request for anything else is stopped, and fails the test."""
@@ -84,13 +88,15 @@ def visit(open_page):
         outside.append(route.request.url)
         route.abort()
 
-    def visit(base, name, **options):
+    def visit(base, name, maths=False, **options):
         page = open_page(**options)
         page.context.route(lambda url: not url.startswith(base), stop)
+        if not maths:  # Setting the formulas is most of the work of opening a lesson.
+            leave_out(page, "tex-svg-full.js*")
         page.goto(base + name)
         expect(page.locator(".cl-root:not([data-ready])")).to_have_count(0)
         expect(page.locator(".tag_exercise:not(:has(.status))")).to_have_count(0)
-        page.evaluate("window.MathJax?.startup.promise")
+        page.evaluate("window.MathJax?.startup?.promise")
         return page
 
     yield visit

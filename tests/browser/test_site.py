@@ -163,8 +163,8 @@ def test_the_landing_page_moves_by_itself(visit, base):
 
 
 def test_search_finds_a_lesson_whose_notebook_downloads(visit, base):
-    page = visit(base, "index.html")
-    page.get_by_placeholder("Search").fill("medoid swap")
+    page = visit(base, "index.html", maths=True)
+    page.get_by_placeholder("Search").press_sequentially("medoid swap")
     page.keyboard.press("Enter")
     page.locator("#search-results a[href*='04_kmedoids']").first.click()
     expect(page.locator("p .highlighted").first).to_be_visible()

@@ -16,6 +16,7 @@ from tests.browser.site_fixtures import (
     PHONE,
     STILL,
     UNRENDERED_MATHS,
+    leave_out,
 )
 from tools.site.runtime import NODE_MODULES
 
@@ -68,7 +69,7 @@ def check_axe_finds_no_violation(page):
 
 @pytest.mark.parametrize("name", [*PAGES, SEARCH])
 def test_page_reads_on_a_phone_and_on_paper(visit, live, name):
-    page = visit(live, name, **PHONE, **STILL)
+    page = visit(live, name, maths=True, **PHONE, **STILL)
     solutions = page.locator("article section > details > :not(summary)")
     assert solutions.count() >= 3 or name not in LESSONS
     expect(solutions.filter(visible=True)).to_have_count(0)
@@ -109,7 +110,7 @@ def test_a_printed_lesson_has_the_readers_code_and_only_the_open_solutions(visit
           solution.append(element("p", {}, `Solution${number}ends`)))"""
     )
     page.locator("article section > details > summary").nth(1).click()
-    page.context.route("**/worker.js", lambda route: route.fulfill(content_type="text/javascript"))
+    leave_out(page, "worker.js")
     write(page.locator(".tag_exercise").first, "my_own_code")
     page.evaluate("scrollTo({ top: 0, behavior: 'instant' })")
     text = "".join(sheet.extract_text() for sheet in PdfReader(io.BytesIO(page.pdf())).pages)

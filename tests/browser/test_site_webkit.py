@@ -33,6 +33,10 @@ def test_typed_code_runs_and_survives_a_reload(live, webkit):
     code, wait = "np.arange(4).sum() / 4", WebDriverWait(webkit, 180, poll_frequency=0.2)
     webkit.get(live + LESSON)
     editor = wait.until(lambda _: find(".cm-content"))
+    # The theme scrolls smoothly, and WebDriver does not wait for that.
+    webkit.execute_script(
+        "arguments[0].scrollIntoView({ behavior: 'instant', block: 'center' })", editor
+    )
     editor.click()
     editor.send_keys(Keys.CONTROL, "a")
     editor.send_keys(code)

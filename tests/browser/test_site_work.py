@@ -8,10 +8,17 @@ import pytest
 from playwright.sync_api import expect
 
 from tests.browser.site_editors import lines_of, write
-from tests.browser.site_fixtures import FAILED_REQUEST, LESSON, LESSONS, PHONE, STILL, SUB_PATH
+from tests.browser.site_fixtures import (
+    FAILED_REQUEST,
+    LESSON,
+    LESSONS,
+    PHONE,
+    STILL,
+    SUB_PATH,
+    leave_out,
+)
 from tools.notebooks import COURSE, ROOT
 
-SCRIPT = "text/javascript"
 CODE = "mine = 'é </script>'"
 # All that the site of release 0.2.0 stored for a reader who wrote in every editor and field.
 RELEASED = json.loads((ROOT / "tests/site/work_0.2.0.json").read_bytes())
@@ -29,7 +36,7 @@ def open_lesson(visit, live):
 
     def open_lesson(name=LESSON, **options):
         page = visit(live, name, **STILL, **options)
-        page.context.route("**/worker.js", lambda route: route.fulfill(content_type=SCRIPT))
+        leave_out(page, "worker.js")
         return page
 
     return open_lesson
