@@ -53,8 +53,9 @@
     const keys = element("span", { className: "keys", id: `editor-keys-${cell.position}` }, "Shift+Enter runs. Esc, then Tab, leaves the editor.");
     const parent = element("div", { className: "editor" });
     const extra = cell.exercise ? button("Download notebook", clusterlabNotebook.request) : element("span", { className: "name" }, cell.name);
+    // Stop comes last, so that no other button slides under a click that was meant for it.
     cell.node.querySelector(".cell_input").replaceWith(parent, element("div", { className: "actions" },
-      runButton, stopButton, resetButton, extra, status, keys));
+      runButton, resetButton, extra, stopButton, status, keys));
     if (!recording.node.isConnected) cell.node.append(recording.node);
 
     const editor = clusterlabEditor.create({

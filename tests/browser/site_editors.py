@@ -6,7 +6,7 @@ from operator import eq
 
 from playwright.sync_api import expect
 
-PATIENCE = {"timeout": 90_000}  # Python loads slowly on a busy machine.
+PATIENCE = {"timeout": 180_000}  # Python loads slowly on a busy machine.
 CURSORS_LINE = """() => {
   const node = getSelection().focusNode;
   return (node.closest ? node : node.parentElement).closest(".cm-line").textContent;

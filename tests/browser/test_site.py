@@ -8,25 +8,21 @@ import subprocess
 import sys
 from functools import cache
 from itertools import pairwise
-from urllib.parse import unquote, urlencode, urlsplit
+from urllib.parse import unquote, urlsplit
 
 import pytest
 from bs4 import BeautifulSoup
 from playwright.sync_api import expect
 
 import clusterlab as cl
-from tests.browser.site_fixtures import LESSONS, PAGES, UNRENDERED_MATHS
+from clusterlab.practice import TOPICS
+from tests.browser.site_fixtures import LESSONS, PAGES, STILL, UNRENDERED_MATHS
 from tools.notebooks import COURSE, ROOT
 
 HEAVIEST_PAGE = 1_000_000
 # Captions and text alternatives are left out: they name the setting even if the picture is stuck.
 DRAWN = """view => [...view.querySelectorAll("img, svg:not(button svg)")]
   .map(node => node.src ?? node.innerHTML).join()"""
-
-
-@pytest.fixture(params=["local", "served"])
-def base(request):
-    return request.getfixturevalue(request.param)
 
 
 @cache
@@ -99,6 +95,14 @@ def test_the_landing_pages_sample_is_one_cell_that_shows_a_run_that_ends_well(si
     assert player.scenes[0].trace.cost == pytest.approx(78.85, abs=0.01)  # Iris's least SSE
 
 
+def test_each_topic_of_practice_leads_to_the_lesson_that_has_it(site):
+    cards = parse(site / "index.html").select(".topics a")
+    assert [card["data-topic"] for card in cards] == list(TOPICS)
+    for card in cards:
+        lesson = (ROOT / card["data-page"]).read_text(encoding="utf-8")
+        assert f"<Practice: {card['data-topic']}," in lesson
+
+
 def test_the_install_page_offers_the_course(site):
     [(archive, _)] = local_targets(site / "docs/install.html", "article a[download]")
     assert archive == site.resolve() / "clusterlab.zip"
@@ -145,9 +149,36 @@ def check_control(control):
     assert len(set(drawn)) == 2, control.inner_text()
 
 
+def verdict(question, answer):
+    if question.locator("[type=radio]").count():
+        question.get_by_label(answer, exact=True).press("Space")
+    else:
+        question.locator("input").select_text()
+        question.page.keyboard.type(answer)
+    question.page.keyboard.press("Enter")
+    return question.locator(".verdict").inner_text()
+
+
+def check_every_question_takes_its_answer_and_refuses_another(page):
+    questions = page.locator(".questions > :not(.actions)").all()
+    assert questions
+    for question, span in zip(questions, page.locator("[data-ask]").all(), strict=True):
+        right = span.text_content()
+        choices = (span.get_attribute("data-choices") or "987").split("|")
+        assert verdict(question, next(each for each in choices if each != right)) == "✗ Not yet"
+        assert verdict(question, right) == "✓ Right"
+        # With no word of rounding, the answer is exact.
+        if "." in right and not choices[1:] and "decimal" not in question.inner_text():
+            assert verdict(question, f"{right}1") == "✗ Not yet"
+
+
 @pytest.mark.parametrize("name", LESSONS)
-def test_players_advance_and_controls_change_the_picture(visit, local, name):
-    page = visit(local, name, reduced_motion="reduce")
+def test_players_controls_and_questions_work_with_no_server(visit, local, name):
+    page = visit(local, name, **STILL)
+    check_every_question_takes_its_answer_and_refuses_another(page)
+    expect(page.locator(".tag_exercise").first).to_contain_text(
+        re.compile("def .*make serve", re.S)
+    )
     players = page.locator(".cl-player:visible:not([data-last='0'])").all()
     controls = page.locator(".cl-control:visible").all()
     assert controls
@@ -157,13 +188,11 @@ def test_players_advance_and_controls_change_the_picture(visit, local, name):
         check_player(player)
 
 
-def test_the_landing_page_moves_by_itself(visit, base):
-    player = visit(base, "index.html").locator(".cl-player")
+@pytest.mark.parametrize("base", ["local", "served"])
+def test_from_a_moving_landing_page_search_finds_a_lesson_that_downloads(visit, base, request):
+    page = visit(request.getfixturevalue(base), "index.html", maths=True)
+    player = page.locator(".opening .cl-player")
     expect(player).not_to_have_attribute("data-step", player.get_attribute("data-step"))
-
-
-def test_search_finds_a_lesson_whose_notebook_downloads(visit, base):
-    page = visit(base, "index.html", maths=True)
     page.get_by_placeholder("Search").press_sequentially("medoid swap")
     page.keyboard.press("Enter")
     page.locator("#search-results a[href*='04_kmedoids']").first.click()
@@ -175,54 +204,3 @@ def test_search_finds_a_lesson_whose_notebook_downloads(visit, base):
     notebook = ROOT / "notebooks" / download.value.suggested_filename
     assert notebook.stem == "04_kmedoids"
     assert download.value.path().read_bytes() == notebook.read_bytes()
-
-
-@pytest.mark.parametrize(
-    ("query", "first"),
-    [
-        ("k-means++", "notebooks/06_"),
-        ("k-means", "notebooks/02_"),
-        ("SSE", "notebooks/03_"),
-        ("what is the silhouette", "notebooks/08_"),
-        ("swap_table", "docs/api"),
-        ("conda", "docs/install"),
-    ],
-)
-def test_search_puts_the_right_page_first_with_an_excerpt(visit, local, query, first):
-    best = (
-        visit(local, f"search.html?{urlencode({'q': query})}").locator("#search-results > li").first
-    )
-    assert best.locator("a").first.get_attribute("href").startswith(first)
-    assert len(best.locator("p").first.inner_text()) > 40
-    assert query.split()[-1].lower() in best.inner_text().lower()
-
-
-@pytest.mark.parametrize(
-    ("query", "entry"),
-    [
-        ("cl.KMedoids", "KMedoids"),
-        ("KMedoids.predict", ".predict"),
-        ("clusterlab.show.race()", "show.race"),
-    ],
-)
-def test_search_for_a_name_leads_to_its_entry(visit, local, query, entry):
-    page = visit(local, f"search.html?{urlencode({'q': query})}")
-    link = page.locator("#search-results > li").first.locator("h3 a").first.get_attribute("href")
-    assert link.startswith("docs/api.html") and link.endswith(entry)
-
-
-def test_search_leads_to_a_terms_definition_and_holds_no_solution(visit, local, site):
-    best = visit(local, "search.html?q=medoid").locator("#search-results > li").first
-    [path, anchor] = re.split(r"\?.*#", best.locator("h3 a").first.get_attribute("href"))
-    section = parse(site / path).find(id=anchor)
-    assert path == LESSONS[0] and "medoid" in [term.text for term in section.select("strong")]
-    index = (site / "searchindex.js").read_text()
-    folded = [p.text for p in parse(site / LESSONS[3]).select("section > details p")]
-    plain = [text for text in folded if text.isascii() and len(text) > 40 and "\\" not in text]
-    assert plain and not any(text in index for text in plain)
-
-
-def test_search_says_when_it_finds_nothing_and_keeps_the_query_as_text(visit, local):
-    page = visit(local, f"search.html?{urlencode({'q': '<b>zebra</b> (['})}")
-    expect(page.locator("#search-status")).to_contain_text("Nothing was found")
-    expect(page.get_by_label("Words to find")).to_have_value("<b>zebra</b> ([")

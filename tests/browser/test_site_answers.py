@@ -2,7 +2,6 @@
 
 import pytest
 
-from tests.browser.site_fixtures import LESSONS, STILL
 from tools.notebooks import ROOT
 
 
@@ -45,28 +44,3 @@ def test_what_is_not_one_number_gets_advice_and_no_verdict(judge):
         assert judge("12", True, text) == [False, "One number, please."], text
     for text in ["nine", "1/0", "1.2.3", "2²", "3 = 12", "-", "6+6"]:
         assert judge("12", True, text)[1].startswith("Type a number"), text
-
-
-def verdict(question, answer):
-    if question.locator("[type=radio]").count():
-        question.get_by_label(answer, exact=True).press("Space")
-    else:
-        question.locator("input").select_text()
-        question.page.keyboard.type(answer)
-    question.page.keyboard.press("Enter")
-    return question.locator(".verdict").inner_text()
-
-
-@pytest.mark.parametrize("name", LESSONS)
-def test_every_question_takes_its_answer_and_refuses_another(visit, local, name):
-    page = visit(local, name, **STILL)
-    questions = page.locator(".questions > :not(.actions)").all()
-    assert questions
-    for question, span in zip(questions, page.locator("[data-ask]").all(), strict=True):
-        right = span.text_content()
-        choices = (span.get_attribute("data-choices") or "987").split("|")
-        assert verdict(question, next(each for each in choices if each != right)) == "✗ Not yet"
-        assert verdict(question, right) == "✓ Right"
-        # With no word of rounding, the answer is exact.
-        if "." in right and not choices[1:] and "decimal" not in question.inner_text():
-            assert verdict(question, f"{right}1") == "✗ Not yet"

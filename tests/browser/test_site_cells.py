@@ -36,7 +36,7 @@ def test_every_example_runs_and_every_typed_solution_passes(visit, live, path):
     editable = [cell for cell in cells if cell["editable"]]
     assert any(cell["exercise"] for cell in editable)
     for cell, node in zip(editable, page.locator(".cell:has(.editor)").all(), strict=True):
-        is_checked = cell["exercise"] and "cl.check(" in cell["source"]
+        is_checked = cell["exercise"] and "\ncl.check(" in cell["source"]
         solution = solution_after(stored, cell["index"]) if cell["exercise"] else None
         if is_checked:
             assert solution, f"no solution follows {cell['source']}"
@@ -53,7 +53,7 @@ def test_every_example_runs_and_every_typed_solution_passes(visit, live, path):
 
 def test_a_result_belongs_to_the_code_that_gave_it(visit, live):
     page = visit(live, LESSON, **STILL)
-    example = page.locator(".cell:not(.tag_exercise):has(.editor):has(.cl-player)").first
+    example = page.locator(".cell:has(.editor):has([data-kind=play])").first
     example = page.locator(f"[data-work={example.get_attribute('data-work')}]")
     first, second = page.locator(".tag_exercise").all()[:2]
     recorded, original = example.locator(".cl-caption").first.inner_text(), lines_of(example)
@@ -149,9 +149,3 @@ def test_python_loads_when_wanted_and_a_failed_download_can_be_tried_again(visit
     )
     assert answer[0].startswith("ValueError") and answer[1] == [1, 2]
     assert heard[-3:] == ["loading Downloading Python: 100%", "loading Starting Python…", "ready "]
-
-
-def test_under_file_the_code_stays_and_a_line_says_how_to_get_the_live_page(visit, local):
-    page = visit(local, LESSON, **STILL)
-    expect(page.locator(".tag_exercise").first).to_contain_text(re.compile(r"def [^$]*make serve"))
-    assert page.evaluate("clusterlabPython.status") == "unavailable"

@@ -95,5 +95,6 @@ def test_no_older_value_stands_in_for_one_that_needs_a_missing_package(change):
 
 def test_a_result_names_the_cells_that_it_depends_on():
     cells = ["def f(X): return g(X)", "X = 5", "def g(X): return X + k", "k = 1", "y = 0"]
-    uses = run(*cells, "y = 2\nf(y)")[0]["uses"]
+    cells.append("import numpy as np")
+    uses = run(*cells, "y = 2\nnp.abs(f(y))")[0]["uses"]
     assert sorted(uses) == ["Exercise 1", "Exercise 3", "Exercise 4"]

@@ -8,6 +8,7 @@ from typing import Any
 from sphinx.application import Sphinx
 
 import clusterlab as cl
+from tools.notebooks import COURSE
 from tools.site.cells import live_course
 
 
@@ -17,6 +18,8 @@ def add_live_parts(app: Sphinx, page: str, _template: str, context: dict[str, An
         context["lesson"] = live_course()[Path(page).name]
         scripts += ["notebook.js", "answers.js", "questions.js", "cells.js", "earlier_work.js"]
     elif page == "index":
+        # Its practice is that of the lesson on K-means, and counts there.
+        context["work_page"] = f"notebooks/{COURSE[1].name}"
         scripts += ["progress.js"]
     for script in scripts:
         app.add_js_file(script, priority=900)  # after site.js

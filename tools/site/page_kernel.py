@@ -7,7 +7,7 @@ import linecache
 import pkgutil
 import traceback
 import warnings
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import redirect_stderr, redirect_stdout
 from pathlib import Path
 from types import CodeType, ModuleType
@@ -105,12 +105,12 @@ class Scope:
             return (error.name or "a package").partition(".")[0]
         return self._lacking.get(error.name or "") if isinstance(error, NameError) else None
 
-    def _changed_in_place(self, statement: Statement) -> set[str]:
-        names = changed_in_place(statement.node)
+    def _variables(self, names: Iterable[str]) -> set[str]:
+        """Those that are not modules: ``np.sum(x)`` changes no `np`."""
         return {name for name in names if not isinstance(self.names.get(name), ModuleType)}
 
     def _changed(self, statement: Statement) -> set[str]:
-        return assigned_by(statement.code) | self._changed_in_place(statement)
+        return self._variables([*assigned_by(statement.code), *changed_in_place(statement.node)])
 
     def attempt(self, statement: Statement) -> str | None:
         """Run a statement, or else name the package that it needs."""
@@ -129,7 +129,7 @@ class Scope:
     def catch_up(self, cell: Cell) -> None:
         """Run an earlier cell for its variables, without what it prints or displays."""
         body = statements(cell)
-        if body and isinstance(body[-1].node, ast.Expr) and not self._changed_in_place(body[-1]):
+        if body and isinstance(body[-1].node, ast.Expr) and not self._changed(body[-1]):
             body.pop()
         with redirect_stdout(Printed(len)), redirect_stderr(Printed(len)):
             for statement in body:

@@ -27,7 +27,7 @@ PRACTICE = [
     ("kmeans", COURSE[1], "Run K-means"),
     ("sse", COURSE[2], "Add up the SSE"),
     ("kmedoids", COURSE[3], "Price a swap"),
-    ("q", COURSE[4], "Choose a run by Q"),
+    ("q", COURSE[4], "Choose by Q"),
 ]
 
 
@@ -69,6 +69,7 @@ def gather(source: Path) -> None:
     (source / "docs/index.md").rename(source / "index.md")
     parts = {
         "animation.html": opening_animation(),
+        "practice.html": f"<div>{cl.show.practice('kmeans').html()}</div>",
         "topics.html": f'<ul class="cards topics">{"".join(starmap(practice_card, PRACTICE))}</ul>',
         "lessons.html": f'<ol class="cards lessons">{"".join(map(lesson_card, COURSE))}</ol>',
     }
