@@ -14,9 +14,6 @@ function offerFile(name, text, type) {
   element("a", { href: URL.createObjectURL(new Blob([text], { type })), download: name }).click();
 }
 
-// The landing page links here.
-document.querySelector("article .cl-root[data-kind=practice]")?.parentNode.setAttribute("id", "practice");
-
 // Search marks its words with <span>s, which would break a formula, a stylesheet or a drawing.
 for (const node of document.querySelectorAll(".math, article style, svg text")) {
   node.classList.add("nohighlight");

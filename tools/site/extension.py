@@ -2,6 +2,7 @@
 
 import ast
 import doctest
+import re
 from pathlib import Path
 from typing import Any
 
@@ -11,11 +12,15 @@ import clusterlab as cl
 from tools.notebooks import COURSE
 from tools.site.cells import live_course
 
+# The place before a lesson's practice, to which the landing page links.
+PRACTICE = re.compile(r'(?=<div class="cl-root[^>]*data-kind="practice")')
+
 
 def add_live_parts(app: Sphinx, page: str, _template: str, context: dict[str, Any], _: Any) -> None:
     scripts = ["backup.js"]
     if context.get("page_source_suffix") == ".ipynb":
         context["lesson"] = live_course()[Path(page).name]
+        context["body"] = PRACTICE.sub('<span id="practice"></span>', context["body"], count=1)
         scripts += ["notebook.js", "answers.js", "questions.js", "cells.js", "earlier_work.js"]
     elif page == "index":
         # Its practice is that of the lesson on K-means, and counts there.
