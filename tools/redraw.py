@@ -26,7 +26,11 @@ STOPWATCH = """root => {
 
 def open_on_site(page: Page, address: str, exhibit: Exhibit) -> None:
     """Show an exhibit that is in no lesson, with the Python of the site at `address`."""
-    html = standalone("", f'<script src="_static/python.js" data-live></script>{exhibit.html()}')
+    scripts = (
+        '<script src="_static/work.js" data-page="exhibit"></script>'
+        '<script src="_static/python.js" data-live></script>'
+    )
+    html = standalone("", scripts + exhibit.html())
     url = f"{address}exhibit.html"
     page.route(url, lambda route: route.fulfill(body=html, content_type="text/html"))
     page.goto(url)

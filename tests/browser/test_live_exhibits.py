@@ -170,13 +170,14 @@ def test_own_numbers_are_typed_or_opened_and_two_columns_are_clustered(playgroun
     press(playground, "Use these numbers")
     expect(playground.locator(".cl-own [role=alert]")).to_contain_text("no two columns")
     assert requests == []
+    assert "no numbers" in page.evaluate("clusterlabWork.all()[0].value")
 
 
-def test_a_full_playground_says_so(playground):
+def test_a_full_playground_says_so(playground, tmp_path):
     press(playground, "your own")
     playground.get_by_role("slider", name="K").fill("0")
-    playground.get_by_label("Your numbers").fill("".join(f"{i} {i}\n" for i in range(1998)))
-    press(playground, "Use these numbers")
+    (tmp_path / "line.csv").write_text("".join(f"{i},{i}\n" for i in range(1998)))
+    playground.locator("input[type=file]").set_input_files(tmp_path / "line.csv")
     expect_points(playground, "1,998 points")
     press(playground, "Brush")
     stage = playground.locator(".cl-stage")
@@ -201,6 +202,9 @@ def test_a_drawing_outlives_other_data_and_a_reload_until_reset(playground):
         other.reload()
         expect_points(other, "151 points")
         assert shown_cost(other) == cost and other.evaluate("clusterlabPython.status") == "idle"
+        assert other.evaluate("clusterlabWork.all().map(({ key }) => key.split(':')[0])") == [
+            "playground"
+        ]
         press(playground, "Reset")
         expect_points(other, "150 points")
         assert other.evaluate("localStorage.length") == 0

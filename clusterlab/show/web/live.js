@@ -1,4 +1,6 @@
 // What the live exhibits share: asking Python, saying how it is doing, and pointing at the picture.
+const cause = (error) => error.message.replace(/^ValueError: /, "");
+
 class Live {
   constructor(root, name) {
     Object.assign(this, { root, python: pythonBehind(root, name), turn: 0 });
@@ -41,7 +43,7 @@ class Live {
         this.alert.textContent = "";
         if (turn === this.turn) onanswer(answer);
       } catch (error) {
-        if (this.available) onerror(error.message.replace(/^ValueError: /, ""));
+        if (this.available) onerror(cause(error));
       }
       clearTimeout(slow);
       this.progress.textContent = "";

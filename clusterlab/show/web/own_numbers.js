@@ -1,26 +1,28 @@
 // Where the reader gives the playground a table, and picks two of its columns. Python reads it.
 const LARGEST_TABLE = 2e6; // bytes
 
-function ownNumbers(live, onpoints) {
-  const text = h("textarea", { rows: 4, wrap: "off", spellcheck: false, autocomplete: "off", "aria-label": "Your numbers", placeholder: "Paste rows from a spreadsheet, or type one point on each line:\n1.5 20\n2 31" });
+function ownNumbers(python, onpoints, ontype) {
+  const text = h("textarea", { rows: 4, oninput: ontype, wrap: "off", spellcheck: false, autocomplete: "off", "aria-label": "Your numbers", placeholder: "Paste rows from a spreadsheet, or type one point on each line:\n1.5 20\n2 31" });
   const file = h("input", { type: "file", accept: ".csv,.tsv,.txt", hidden: "" });
   const standardise = h("input", { type: "checkbox", autocomplete: "off", onchange: () => read() });
   const axes = [0, 1].map(() => h("select", { onchange: () => read() }));
   const [note, fault] = [div("note"), h("div", { class: "cl-error", role: "alert" })];
   const columns = div("control", ...["across", "up"].map((name, i) => h("label", {}, name, axes[i])), h("label", {}, standardise, "standardise"));
   const tooLarge = ({ size }) => size > LARGEST_TABLE && (fault.textContent = `The playground reads at most ${LARGEST_TABLE / 1e6} MB. For a larger table, see cl.cluster_table.`);
-  let table = null; // The one whose points are on show.
+  let [table, resets] = [null, 0]; // The table is the one whose points are on show.
 
-  function read(source = table.text, chosen = axes.map((axis) => axis.selectedIndex)) {
+  async function read(source = table.text, chosen = axes.map((axis) => axis.selectedIndex)) {
     if (tooLarge(new Blob([source]))) return;
-    const request = { text: source, columns: chosen, standardise: standardise.checked };
-    live.ask(request, ({ X, window, names, note }) => {
-      set({ ...request, names, note });
-      onpoints(table, X, window);
-    }, (message) => {
+    const [request, before] = [{ text: source, columns: chosen, standardise: standardise.checked }, resets];
+    try {
+      const { X, window, names, note } = await python.call(request);
+      if (resets !== before) return;
+      show({ ...request, names, note });
+      onpoints(X, window);
+    } catch (error) {
       if (table) setColumns();
-      fault.textContent = message;
-    });
+      fault.textContent = cause(error);
+    }
   }
 
   function setColumns() {
@@ -28,9 +30,9 @@ function ownNumbers(live, onpoints) {
     standardise.checked = table.standardise;
   }
 
-  function set(to) {
+  function show(to, typed = to?.text ?? "") {
     table = to;
-    [text.value, note.textContent, fault.textContent, columns.hidden] = [table?.text ?? "", table?.note ?? "", "", !table];
+    [text.value, note.textContent, fault.textContent, columns.hidden] = [typed, table?.note ?? "", "", !table];
     if (table) setColumns();
     else standardise.checked = false;
   }
@@ -42,6 +44,8 @@ function ownNumbers(live, onpoints) {
   };
   const use = button("use", "Use these numbers", () => read(text.value, [0, 1]), "Use these numbers");
   const open = button("open", "Open a CSV file", () => file.click(), "Open a CSV file");
-  set(null);
-  return Object.assign(div("own", text, div("controls", div("control", use, open, file), columns), fault, note), { set });
+  return Object.assign(div("own", text, div("controls", div("control", use, open, file), columns), fault, note), {
+    get: () => (table || text.value ? { table, typed: text.value === table?.text ? undefined : text.value } : null),
+    set: (work) => (resets++, show(work?.table ?? null, work?.typed)),
+  });
 }

@@ -16,8 +16,7 @@ function build(root, { state: given, choices: settings, answers, goal, key, shap
   let state = { ...given };
   const isGiven = () => state.X === given.X && !state.placed && state.k === given.k && state.seed === given.seed;
   const recorded = () => isGiven() && answers[Object.keys(settings).map((key) => state[key]).join(" ")];
-  // The reader's points on the other choices of data, and the table that "your own" came from.
-  let [drawings, table] = [{}, null];
+  let drawings = {}; // The reader's points on the other choices of data.
   // Python's newest reply, and the state that it answers.
   let [reply, answered] = [recorded(), state];
   let [tool, held, settling, isKept, pointsOnShow] = ["Move", null, null, true, new Set(given.X)];
@@ -32,15 +31,15 @@ function build(root, { state: given, choices: settings, answers, goal, key, shap
 
   // The reply is kept too, so that the drawing shows where there is no Python.
   function keep() {
-    const untouched = isGiven() && !Object.keys(drawings).length;
-    isKept = kept.save(untouched ? null : { state, drawings, table, reply, isAnswered: state === answered }) || untouched;
+    const untouched = isGiven() && !Object.keys(drawings).length && !own.get();
+    isKept = kept.save(untouched ? null : { state, drawings, numbers: own.get(), reply, isAnswered: state === answered }) || untouched;
   }
 
   function restore() {
-    const work = kept.load() ?? { state: { ...given }, drawings: {}, table: null, reply: Object.values(answers)[0], isAnswered: true };
+    const work = kept.load() ?? { state: { ...given }, drawings: {}, reply: Object.values(answers)[0], isAnswered: true };
     live.cancel();
-    ({ state, drawings, table } = work);
-    own.set(table);
+    ({ state, drawings } = work);
+    own.set(work.numbers);
     show(work.isAnswered ? state : { ...state, X: [] }, { ...work.reply, drawn: work.isAnswered ? work.reply.drawn : {} });
   }
 
@@ -185,9 +184,9 @@ function build(root, { state: given, choices: settings, answers, goal, key, shap
   const clusters = control({ label: "K", texts: handles.map((_, i) => i + 1), at: given.k - 1, slider: true }, (at) => redrawStarts({ k: at + 1 }));
   const tools = pick("tool", Object.keys(TOOLS), (chosen) => ((tool = chosen), draw()));
   const again = button("again", "Draw again", () => redrawStarts({ seed: state.seed + 1 }), "Draw again");
-  const own = ownNumbers(live, (read, X, window) => ((table = read), switchData(OWN, { X, window, k: state.k, start: "k-means++" })));
+  const own = ownNumbers(live.python, (X, window) => switchData(OWN, { X, window, k: state.k, start: "k-means++" }), keep);
   const reset = button("reset", "Reset", () => {
-    [tool, drawings, table] = ["Move", {}, null];
+    [tool, drawings] = ["Move", {}];
     own.set(null);
     change({ ...given, placed: false });
   }, "Reset");
@@ -239,7 +238,7 @@ function build(root, { state: given, choices: settings, answers, goal, key, shap
     player.track.after(verdict);
     mount(root, div("goal", h("b", {}, "Break it. "), goal), div("controls", tools, reset), player.node, warning, live.node);
   } else {
-    mount(root, div("controls", pickers.data, clusters, pickers.method, pickers.metric, pickers.start, tools, reset), own, player.node, warning, live.node);
+    mount(root, div("controls", pickers.data, own, clusters, pickers.method, pickers.metric, pickers.start, tools, reset), player.node, warning, live.node);
   }
   restore();
   kept.onChangeElsewhere(() => held || restore());
