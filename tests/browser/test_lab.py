@@ -150,6 +150,17 @@ def test_points_are_added_moved_and_erased_and_the_kernel_has_them(running, play
     expect(playground.get_by_label("K-medoids, Euclidean distance: 200 points")).to_be_visible()
 
 
+def test_numbers_are_typed_on_a_full_screen_and_lab_takes_none_of_the_keys(running, playground):
+    press(playground, "Full screen")
+    press(playground, "your own")
+    playground.get_by_label("Your numbers").press_sequentially("a b\n1 1\n2 2\n3 3\n4 5")
+    press(playground, "Use these numbers")
+    expect_points(playground, "4 points")
+    assert playground.bounding_box()["width"] == pytest.approx(1300, abs=1)
+    press(playground, "Leave full screen")
+    expect(running.locator(".jp-Cell")).to_have_count(len(CELLS))
+
+
 def test_a_click_on_the_map_plays_that_start(running):
     start_map = exhibit(running, "start-map")
     running.mouse.click(*spot(start_map.locator(".cl-map"), 0.5, 0.5))

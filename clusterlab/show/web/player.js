@@ -110,6 +110,8 @@ class Player {
     };
     const fill = h("button", { type: "button", class: "cl-fill" });
     offerFullScreen(null);
+    // A frame that may not fill the screen has no window of its own to fill.
+    fill.hidden = !document.fullscreenEnabled && window !== window.top;
     this.node = h("div", { class: "cl-player", tabindex: 0, role: "group", "aria-label": "Animation. Space plays; the arrow keys step.", onkeydown: (event) => this.key(event) },
       this.track,
       this.marks,
