@@ -16,7 +16,7 @@ _NEW_HOMES = {
     "Metric": "measures.metrics",
     "Restart": "fitting.solution",
     "_checked": "fitting.kmeans.blocks",  # These two are in the lazy labels of a Dask fit.
-    "nearest_centers": "fitting.kmeans.nearest",
+    "nearest_centers": "fitting.kmeans.fast",
 }
 
 

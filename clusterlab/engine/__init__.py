@@ -1,4 +1,4 @@
-"""Faster forms of the primitives in ``core``: everything compiled, threaded or blocked.
+"""Faster forms of the primitives in ``core``: everything compiled or threaded.
 
 Importing this file loads nothing. Importing any other one here loads Numba.
 """

@@ -4,38 +4,11 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from clusterlab.engine import tuning
+from clusterlab.engine import screening, simd, tuning
 from clusterlab.engine.compiler import aligned, inlined, kernel
-from clusterlab.engine.formulas import in_tiles, prefetch_row, squared_distance
-from clusterlab.engine.screening import (
-    CLIPPED,
-    Centers,
-    Grid,
-    Tiles,
-    choose_grid,
-    make_centers,
-    make_tiles,
-    screen,
-)
-from clusterlab.engine.simd import (
-    ALL_LANES,
-    LANES,
-    bits_below,
-    bits_equal,
-    filled,
-    floats,
-    greater,
-    if_below,
-    if_equal,
-    least,
-    lesser,
-    load,
-    load_eight,
-    lowest_bit,
-    most,
-    root,
-    store,
-)
+from clusterlab.engine.formulas import in_tiles, squared_distance
+from clusterlab.engine.screening import CLIPPED, Centers, Grid, Tiles
+from clusterlab.engine.simd import ALL_LANES, LANES, greater, lesser, load, load_eight, store
 from clusterlab.engine.threads import Part, Parts
 
 _ROUNDING = 1e-9  # Far more than float64 can lose from a distance.
@@ -75,7 +48,7 @@ def real_type(grid: Grid) -> Any:
     return np.float32 if grid.slack else np.float64
 
 
-def assignment_parts(tiles: int, shape: tuple, grid: Grid) -> Parts:
+def new_parts(tiles: int, shape: tuple, grid: Grid) -> Parts:
     k, d = shape  # of the centres
 
     def scratch() -> Scratch:
@@ -100,14 +73,15 @@ def comparison_work(d: int, grid: Grid) -> float:
 
 def nearest_centers(X: np.ndarray, centers: np.ndarray) -> np.ndarray:
     """``core.kmeans.assign``, for rows that are seen only once: a block at a time."""
-    (n, d), grid = X.shape, choose_grid(X, len(centers), centers)
+    (n, d), grid = X.shape, screening.choose_grid(X, len(centers), centers)
     size = max(1, tuning.BLOCK_BYTES // (LANES * (24 + d * (2 if grid.slack else 8))))
     rows = in_tiles(np.arange(min(n, size * LANES)))
-    labels, screened = np.empty((-(-n // LANES), LANES), np.int32), make_centers(centers, grid)
+    labels = np.empty((-(-n // LANES), LANES), np.int32)
+    screened = screening.make_centers(centers, grid)
     for first in range(0, len(labels), size):
         block, found = X[first * LANES : (first + size) * LANES], labels[first : first + size]
-        tiles = make_tiles(block, np.minimum(rows[: len(found)], len(block) - 1), grid)
-        parts = assignment_parts(len(found), centers.shape, grid)
+        tiles = screening.make_tiles(block, np.minimum(rows[: len(found)], len(block) - 1), grid)
+        parts = new_parts(len(found), centers.shape, grid)
         parts.run(assign_tiles, tiles, screened, found, None, None)
     return labels.reshape(-1)[:n]
 
@@ -118,8 +92,8 @@ def ranked(
     """Each row's label, runner-up and closeness, for tiles that hold X in order."""
     labels, runners_up = np.zeros((2, *tiles.rows.shape), np.int32)
     ranks = Ranks(discounts, runners_up, np.zeros(labels.shape, real_type(grid)))
-    parts = assignment_parts(len(labels), centers.shape, grid)
-    parts.run(assign_tiles, tiles, make_centers(centers, grid), labels, None, ranks)
+    parts = new_parts(len(labels), centers.shape, grid)
+    parts.run(assign_tiles, tiles, screening.make_centers(centers, grid), labels, None, ranks)
     return [each.reshape(-1)[: len(tiles.X)] for each in (labels, runners_up, ranks.closeness)]
 
 
@@ -147,28 +121,25 @@ def assign_tiles(
         if count == 0:
             continue
         rivals, compared = scratch.rivals[:count], compared + count
-        screen(tiles, t, centers, rivals, squares)
+        screening.screen(tiles, t, centers, rivals, squares)
         winner = before = load(labels, t)
-        best = second = filled(load(squares, 0), tiles.far)
+        best = second = simd.filled(load(squares, 0), tiles.far)
         for place in range(count):
             square = load(squares, place)
-            winner = if_below(square, best, rivals[place], winner)
+            winner = simd.if_below(square, best, rivals[place], winner)
             best, second = lesser(best, square), lesser(second, greater(best, square))
         store(labels, t, winner)
 
-        nearest = root(greater(floats(best), 0.0)) * (1 + _ROUNDING)
+        nearest = simd.root(greater(simd.floats(best), 0.0)) * (1 + _ROUNDING)
         reach = (nearest + 2 * tiles.slack) * (nearest + 2 * tiles.slack)
-        reach = if_below(load(tiles.norms, t), CLIPPED, reach, np.inf)
+        reach = simd.if_below(load(tiles.norms, t), CLIPPED, reach, np.inf)
         for center in rivals[: count * any_clipped]:
             if centers.norms[np.uintp(center)] >= CLIPPED:
-                reach = if_equal(winner, center, np.inf, reach)
+                reach = simd.if_equal(winner, center, np.inf, reach)
         store(scratch.reach, 0, reach)
-        unsure = coming = ALL_LANES ^ bits_below(reach, floats(second))
-        while coming:
-            prefetch_row(tiles.X, tiles.rows[t, lowest_bit(coming)])
-            coming &= coming - 1
+        unsure = ALL_LANES ^ simd.bits_below(reach, simd.floats(second))
         while unsure:
-            lane, unsure = lowest_bit(unsure), unsure & (unsure - 1)
+            lane, unsure = simd.lowest_bit(unsure), unsure & (unsure - 1)
             row = np.intp(tiles.rows[t, lane])
             labels[t, lane] = _settle(tiles.X, row, centers.exact, scratch, count, lane)
         winner = load(labels, t)
@@ -176,13 +147,14 @@ def assign_tiles(
         if ranks is not None:
             _rank(ranks, t, rivals, squares, winner, reach)
         if bounds is not None:
-            farthest = np.float64(most(nearest))
-            error = 2 * tiles.slack + 2 * _ROUNDING * farthest if most(reach) < np.inf else np.inf
+            farthest = np.float64(simd.most(nearest))
+            on_grid = simd.most(reach) < np.inf
+            error = 2 * tiles.slack + 2 * _ROUNDING * farthest if on_grid else np.inf
             _find_excesses(bounds.owners[t], scratch, count, winner, best, tiles.far)
             _renew_margins(bounds.margins[t], scratch, count, farthest, error)
-            changed = ALL_LANES ^ bits_equal(winner, before)
+            changed = ALL_LANES ^ simd.bits_equal(winner, before)
             while changed:
-                lane, changed = lowest_bit(changed), changed & (changed - 1)
+                lane, changed = simd.lowest_bit(changed), changed & (changed - 1)
                 bounds.labels[np.uintp(tiles.rows[t, lane])] = labels[t, lane]
     return compared
 
@@ -191,15 +163,15 @@ def assign_tiles(
 def _rank(
     ranks: Ranks, t: int, rivals: np.ndarray, squares: np.ndarray, winner: Any, reach: Any
 ) -> None:
-    runner_up, lowest = winner, filled(reach, np.inf)
+    runner_up, lowest = winner, simd.filled(reach, np.inf)
     for place in range(len(rivals)):
         center = rivals[place]
-        price = greater(floats(load(squares, place)), 0.0) * ranks.discounts[center]
-        price = if_equal(winner, center, np.inf, price)
-        runner_up = if_below(price, lowest, center, runner_up)
+        price = greater(simd.floats(load(squares, place)), 0.0) * ranks.discounts[center]
+        price = simd.if_equal(winner, center, np.inf, price)
+        runner_up = simd.if_below(price, lowest, center, runner_up)
         lowest = lesser(price, lowest)
     store(ranks.runners_up, t, runner_up)
-    store(ranks.closeness, t, lesser(root(reach / lowest), 1.0))
+    store(ranks.closeness, t, lesser(simd.root(reach / lowest), 1.0))
 
 
 @inlined
@@ -211,10 +183,10 @@ def _find_excesses(
         owners[group] = 0
     for place in range(count):
         center, excess = scratch.rivals[place], load(scratch.squares, place) - best
-        if bits_equal(winner, center):
+        if simd.bits_equal(winner, center):
             owners[np.uintp(center >> 5)] |= 1 << (center & 31)
-            excess = if_equal(winner, center, far, excess)
-        scratch.excess[place] = least(excess)
+            excess = simd.if_equal(winner, center, far, excess)
+        scratch.excess[place] = simd.least(excess)
 
 
 @inlined
@@ -223,7 +195,7 @@ def _renew_margins(
 ) -> None:
     # For a given difference of squares, the margin is least for the farthest point.
     for first in range(0, count, 8):
-        margin = root(load_eight(scratch.excess, first) + farthest**2) - (farthest + error)
+        margin = simd.root(load_eight(scratch.excess, first) + farthest**2) - (farthest + error)
         store(scratch.excess, first, greater(margin, 0.0))
     for place in range(count):
         margins[np.uintp(scratch.rivals[place])] = scratch.excess[place]
@@ -237,7 +209,7 @@ def _list_rivals(bounds: Bounds, t: int, k: int, rivals: np.ndarray) -> int:
     for group in range(owners.shape[1]):
         bits = np.int64(owners[t, group])
         while bits:
-            own = greater(own, moved[np.uintp(group * LANES + lowest_bit(bits))])
+            own = greater(own, moved[np.uintp(group * LANES + simd.lowest_bit(bits))])
             bits &= bits - 1
     count = any_used_up = 0
     for first in range(0, k, LANES):
@@ -245,11 +217,11 @@ def _list_rivals(bounds: Bounds, t: int, k: int, rivals: np.ndarray) -> int:
         left = load(margins, (t, first)) * (1 - 3e-7) - (load(moved, first) + own)
         store(margins, (t, first), left)
         present = (1 << lesser(k - first, LANES)) - 1
-        used_up = bits_below(left, 0.0) & present
+        used_up = simd.bits_below(left, 0.0) & present
         any_used_up |= used_up
         bits = used_up | owners[t, first // LANES] & present
         while bits:
-            rivals[np.uintp(count)], bits = first + lowest_bit(bits), bits & (bits - 1)
+            rivals[np.uintp(count)], bits = first + simd.lowest_bit(bits), bits & (bits - 1)
             count += 1
     return count if any_used_up else 0
 

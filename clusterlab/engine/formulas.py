@@ -9,23 +9,9 @@ from typing import Any, cast
 
 import numpy as np
 
+from clusterlab.engine import simd
 from clusterlab.engine.compiler import inlined
-from clusterlab.engine.simd import (
-    LANES,
-    filled,
-    greater,
-    lesser,
-    load,
-    load_eight,
-    load_strip,
-    magnitude,
-    multiply_add,
-    prefetch,
-    root,
-    store,
-    strip_lanes,
-    total_of,
-)
+from clusterlab.engine.simd import LANES, greater, lesser, load, load_eight, load_strip, store
 from clusterlab.engine.tuning import WIDE
 
 # These are NumPy integers because Numba would compile anew for each Python constant.
@@ -51,18 +37,18 @@ def two_sum(a: Any, b: Any) -> tuple[Any, Any]:
 @inlined
 def _include(code: int, total: Any, difference: Any) -> Any:
     if code == _FUSED:
-        return multiply_add(difference, difference, total)
+        return simd.multiply_add(difference, difference, total)
     if code >= EUCLIDEAN:
         return total + difference * difference
     if code == MANHATTAN:
-        return total + magnitude(difference)
-    return greater(total, magnitude(difference))
+        return total + simd.magnitude(difference)
+    return greater(total, simd.magnitude(difference))
 
 
 @inlined
 def _finish(code: int, total: Any) -> Any:
     if code == EUCLIDEAN:
-        return root(total)
+        return simd.root(total)
     return total * 0.5 if code == COSINE else total
 
 
@@ -80,11 +66,11 @@ def squared_distance(A: np.ndarray, a: int, B: np.ndarray, b: int) -> float:
     """From ``A[a]`` to ``B[b]``; if they are wide, eight columns at a time."""
     total, whole = 0.0, A.shape[1] // 8 * 8 if A.shape[1] >= WIDE else 0
     if whole:
-        sums = filled(load_eight(A, a), 0.0)
+        sums = simd.filled(load_eight(A, a), 0.0)
         for j in range(0, whole, 8):
             difference = load_eight(A, (a, j)) - load_eight(B, (b, j))
             sums = sums + difference * difference
-        total = total_of(sums)
+        total = simd.total_of(sums)
     for j in range(np.uintp(whole), np.uintp(A.shape[1])):
         step = np.float64(A[np.uintp(a), j]) - B[np.uintp(b), j]
         total += step * step
@@ -93,7 +79,7 @@ def squared_distance(A: np.ndarray, a: int, B: np.ndarray, b: int) -> float:
 
 @inlined
 def _sum_to_tile(code: int, A: np.ndarray, a: int, tile: np.ndarray) -> Any:
-    total = filled(load(tile, 0), 0.0)
+    total = simd.filled(load(tile, 0), 0.0)
     for j in range(A.shape[1]):
         total = _include(code, total, load(tile, j) - A[np.uintp(a), j])
     return total
@@ -125,8 +111,8 @@ def _sum_columns(
     for first in range(0, len(rows), 4):
         p, q, r, s = four_places(first, len(rows) - 1)
         P, Q, R, S = np.uintp(rows[p]), np.uintp(rows[q]), np.uintp(rows[r]), np.uintp(rows[s])
-        for lane in range(0, LANES, strip_lanes(tile)):
-            a = b = c = d = filled(load_strip(tile, 0), 0.0)
+        for lane in range(0, LANES, simd.strip_lanes(tile)):
+            a = b = c = d = simd.filled(load_strip(tile, 0), 0.0)
             for j in range(len(tile)):
                 x = load_strip(tile, (j, lane))
                 a = _include(code, a, x - A[P, j])
@@ -169,9 +155,9 @@ def points_to_tile(
 @inlined
 def prefetch_row(A: np.ndarray, row: int) -> None:
     """The processor cannot foresee rows that are read out of order."""
-    prefetch(A, (row, A.shape[1] - 1))
+    simd.prefetch(A, (row, A.shape[1] - 1))
     for j in range(0, A.shape[1] - 2, 8):
-        prefetch(A, (row, j))
+        simd.prefetch(A, (row, j))
 
 
 @inlined

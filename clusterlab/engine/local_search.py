@@ -4,28 +4,14 @@ from collections.abc import Callable
 
 import numpy as np
 
+from clusterlab.engine import simd
 from clusterlab.engine.assignment import ranked
 from clusterlab.engine.compiler import aligned, inlined, kernel, own_copy
 from clusterlab.engine.formulas import in_tiles, squared_distance, squares_to_tile
 from clusterlab.engine.pruning import TiledPoints
 from clusterlab.engine.screening import NO_GRID, make_tiles
-from clusterlab.engine.simd import (
-    LANES,
-    bits_below,
-    bits_equal,
-    doubles,
-    greater,
-    if_below,
-    if_equal,
-    in_lane,
-    least,
-    lesser,
-    load,
-    lowest_bit,
-    most,
-    store,
-)
-from clusterlab.engine.tuning import BORDER_ROUNDS, LONGEST_CALL
+from clusterlab.engine.simd import LANES, greater, lesser, load, store
+from clusterlab.engine.tuning import BORDER_ROUNDS
 from clusterlab.support.progress import heartbeat
 
 
@@ -90,9 +76,12 @@ def _partition(points: tuple, clusters: tuple, labels: np.ndarray, shifts: np.nd
     (X, _, tiles, weights), (centers, sizes, numbers, squares) = points, clusters
     for t in range(len(tiles)):
         squares_to_tile(centers, numbers[: len(centers)], tiles[t], squares)
-        best, label = doubles(np.inf), load(labels, t)
+        best, label = simd.doubles(np.inf), load(labels, t)
         for k in range(len(centers)):
-            label, best = if_below(load(squares, k), best, k, label), lesser(load(squares, k), best)
+            label, best = (
+                simd.if_below(load(squares, k), best, k, label),
+                lesser(load(squares, k), best),
+            )
         store(labels, t, label)
         for lane in range(lesser(LANES, len(X) - t * LANES)):
             own, weight = np.uintp(labels[t, lane]), weights[t, lane]
@@ -118,18 +107,26 @@ def _transfer(
         quiet, t = quiet + 1, t + 1 if t + 1 < len(tiles) else 0
         squares_to_tile(centers, numbers[: len(centers)], tiles[t], squares)
         own, weight = load(labels, t), load(weights, t)
-        target, paid, saved, own_size = own, doubles(np.inf), doubles(0.0), doubles(0.0)
-        alike = least(weight) == most(weight)  # Then one division serves all the lanes.
+        target, paid, saved, own_size = (
+            own,
+            simd.doubles(np.inf),
+            simd.doubles(0.0),
+            simd.doubles(0.0),
+        )
+        alike = simd.least(weight) == simd.most(weight)  # Then one division serves all the lanes.
         for k in range(len(centers)):
             size, square = sizes[k], load(squares, k)
-            share = doubles(size / (size + weights[t, 0])) if alike else size / (weight + size)
-            price = if_equal(own, k, np.inf, square * share)
-            target, paid = if_below(price, paid, k, target), lesser(price, paid)
-            saved, own_size = if_equal(own, k, square, saved), if_equal(own, k, size, own_size)
-        movers = bits_below(paid * (own_size - weight), saved * own_size)
+            share = simd.doubles(size / (size + weights[t, 0])) if alike else size / (weight + size)
+            price = simd.if_equal(own, k, np.inf, square * share)
+            target, paid = simd.if_below(price, paid, k, target), lesser(price, paid)
+            saved, own_size = (
+                simd.if_equal(own, k, square, saved),
+                simd.if_equal(own, k, size, own_size),
+            )
+        movers = simd.bits_below(paid * (own_size - weight), saved * own_size)
         while movers:
-            lane, movers = lowest_bit(movers), movers & (movers - 1)
-            pair = np.intp(labels[t, lane]), np.intp(in_lane(target, lane))
+            lane, movers = simd.lowest_bit(movers), movers & (movers - 1)
+            pair = np.intp(labels[t, lane]), np.intp(simd.in_lane(target, lane))
             row = np.intp(rows[t, lane])
             if t * LANES + lane < len(X) and _move(
                 X, row, weights[t, lane], pair, (centers, sizes)
@@ -160,23 +157,17 @@ def ward(centers: np.ndarray, sizes: np.ndarray, k: int) -> np.ndarray:
     # The centres lie column by column, then their sizes, with room to read 32 at a time.
     table = np.ones((d + 1, count + LANES))
     table[:d, :count], table[d, :count] = centers.T, sizes
-    partners, rises = np.full(count, -1), np.empty((2, count + LANES))
-    while (count := _merge(table, partners, rises, count, k)) > k:
-        heartbeat()
+    _merge(table, np.full(count, -1), np.empty((2, count + LANES)), k)
     return table[:d, :k].T.copy()
 
 
 @kernel
-def _merge(table: np.ndarray, partners: np.ndarray, scratch: np.ndarray, count: int, k: int) -> int:
-    """Returns how many clusters are left, which is more than K if it paused for Ctrl-C."""
-    columns, sizes, rises, work = table[:-1], table[-1], scratch[0], 0
+def _merge(table: np.ndarray, partners: np.ndarray, scratch: np.ndarray, k: int) -> None:
+    columns, sizes, rises, count = table[:-1], table[-1], scratch[0], len(partners)
     while count > k:
         cheapest = 0
         for a in range(count):
             if partners[a] < 0:
-                if work > LONGEST_CALL:
-                    return count
-                work += columns.size
                 partners[a], rises[a] = _cheapest_partner(columns, sizes, a, count, scratch[1])
             if rises[a] < rises[cheapest]:
                 cheapest = a
@@ -193,7 +184,6 @@ def _merge(table: np.ndarray, partners: np.ndarray, scratch: np.ndarray, count: 
                 partners[other] = -1
             elif partners[other] == count:
                 partners[other] = b
-    return count
 
 
 @inlined
@@ -201,15 +191,15 @@ def _cheapest_partner(
     columns: np.ndarray, sizes: np.ndarray, a: int, count: int, rises: np.ndarray
 ) -> tuple[int, float]:
     for first in range(0, count, LANES):
-        squares, size = doubles(0.0), load(sizes, first)
+        squares, size = simd.doubles(0.0), load(sizes, first)
         for j in range(len(columns)):
             difference = load(columns, (j, first)) - columns[j, a]
             squares = squares + difference * difference
         store(rises, first, squares * (size * sizes[a] / (size + sizes[a])))
-    store(rises, count, doubles(np.inf))
+    store(rises, count, simd.doubles(np.inf))
     partner, cheapest, rises[a] = 1 if a == 0 else 0, np.inf, np.inf
     for first in range(0, count, LANES):
-        if bits_below(load(rises, first), cheapest):
-            cheapest = least(load(rises, first))
-            partner = first + lowest_bit(bits_equal(load(rises, first), cheapest))
+        if simd.bits_below(load(rises, first), cheapest):
+            cheapest = simd.least(load(rises, first))
+            partner = first + simd.lowest_bit(simd.bits_equal(load(rises, first), cheapest))
     return partner, cheapest

@@ -36,10 +36,7 @@ class Matrix:
     def of_points(
         cls, metric: str, X: np.ndarray, weights: np.ndarray, store: np.dtype | None = None
     ) -> Self:
-        """To store the distances, if they fit, give the type that X came in.
-
-        Rows of X beyond the last weight are not points, and serve only as candidates.
-        """
+        """To store the distances, if they fit, give the type that X came in."""
         weights, code = read_only(weights), CODES[metric]
         if store is not None and len(X) ** 2 * store.itemsize <= MOST_STORED:
             tiles = distances.matrix(metric, distances.in_working_precision(X, store))

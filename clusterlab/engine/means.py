@@ -10,25 +10,11 @@ from typing import NamedTuple
 import numpy as np
 
 from clusterlab.core.weighted import mean
+from clusterlab.engine import simd
 from clusterlab.engine.compiler import aligned, inlined, kernel
-from clusterlab.engine.formulas import prefetch_row, two_sum
-from clusterlab.engine.simd import (
-    ALL_LANES,
-    LANES,
-    bits_below,
-    bits_equal,
-    exact_multiply_add,
-    lesser,
-    load_eight,
-    load_eight_up_to,
-    load_up_to,
-    lowest_bit,
-    magnitude,
-    prefetch,
-    store,
-)
+from clusterlab.engine.formulas import two_sum
+from clusterlab.engine.simd import ALL_LANES, LANES, load_eight, magnitude, store
 from clusterlab.engine.threads import Part, Parts
-from clusterlab.engine.tuning import AHEAD, QUEUE
 from clusterlab.support.checks import read_only
 
 _SUM, _ERROR, _DOUBT = range(3)
@@ -61,7 +47,7 @@ class RunningMeans:
                 new[:have] = old
             # Threads take whole clusters, so each sum is added in one order however many there are.
             work = len(X) * self._width / 8  # in a usual call, where few rows have moved
-            self._parts = Parts(k, work, lambda: aligned((QUEUE + 2 * LANES + 1,), np.int32), 1)
+            self._parts = Parts(k, work, parts_a_thread=1)
         sums, tallies, means = self._clusters
         previous, self._labels = self._labels, labels.astype(np.int32, copy=False)
         if self._follow(previous):
@@ -85,26 +71,23 @@ def means(X: np.ndarray, labels: np.ndarray, k: int, weights: np.ndarray) -> np.
 
 @kernel
 def _update(
-    X: np.ndarray,
-    weights: np.ndarray,
-    labels: tuple,
-    clusters: _Clusters,
-    queue: np.ndarray,
-    part: Part,
+    X: np.ndarray, weights: np.ndarray, labels: tuple, clusters: _Clusters, part: Part
 ) -> int:
     """Update a range of the clusters. Returns how many are in doubt."""
-    (before, after), n, (start, stop) = labels, len(X), part
-    count = doubts = 0
+    (before, after), n, (start, stop), doubts = labels, len(X), part, 0
     for first in range(0, n, LANES):
-        moves = _moves(before, after, first, start, stop)
-        while moves:
-            for _ in range(4):  # Writing a few too many is quicker than a branch for each.
-                bit = lowest_bit(moves | 1 << 63)
-                queue[np.uintp(count)] = (first + (bit & 31)) ^ ((bit >> 5) - 1)
-                count, moves = count + (moves != 0), moves & (moves - 1)
-        if count >= QUEUE or first + LANES >= n:
-            _apply(X, weights, labels, queue[:count], clusters)
-            count = 0
+        old = simd.load_up_to(before, first, n - first)
+        new = simd.load_up_to(after, first, n - first)
+        changed = ALL_LANES ^ simd.bits_equal(old, new)
+        for own, sign in (before, -1), (after, 1):
+            theirs = simd.load_up_to(own, first, n - first)
+            moves = changed & simd.bits_below(theirs, stop) & ~simd.bits_below(theirs, start)
+            while moves:
+                i, moves = np.uintp(first + simd.lowest_bit(moves)), moves & (moves - 1)
+                cluster = np.uintp(own[i])
+                _add(clusters.sums[cluster], X[i], sign * weights[i])
+                clusters.tallies[cluster, _COUNT] += sign
+                clusters.tallies[cluster, _FLAG] = 1
     for k in range(start, stop):
         tally = clusters.tallies[k]
         if tally[_FLAG]:
@@ -114,43 +97,15 @@ def _update(
 
 
 @inlined
-def _moves(before: np.ndarray, after: np.ndarray, first: int, start: int, stop: int) -> int:
-    """Of 32 rows, a bit for each that left these clusters, and then for each that came."""
-    rows = len(before) - first
-    old, new = load_up_to(before, first, rows), load_up_to(after, first, rows)
-    changed = ALL_LANES ^ bits_equal(old, new)
-    left = changed & bits_below(old, stop) & ~bits_below(old, start)
-    came = changed & bits_below(new, stop) & ~bits_below(new, start)
-    return left | came << LANES
-
-
-@inlined
-def _apply(
-    X: np.ndarray, weights: np.ndarray, labels: tuple, queue: np.ndarray, clusters: _Clusters
-) -> None:
-    """Add each queued row to its new cluster, and take each ``~row`` from its old one."""
-    for place in range(len(queue)):
-        coming = queue[np.uintp(lesser(place + AHEAD, len(queue) - 1))]
-        prefetch_row(X, coming ^ coming >> 31)
-        prefetch(weights, coming ^ coming >> 31)
-        left = queue[place] >> 31  # All ones or all zeros: a branch here would be unpredictable.
-        i = np.uintp(queue[place] ^ left)
-        k = np.uintp(labels[0][i] & left | labels[1][i] & ~left)
-        _add(clusters.sums[k], X[i], (left | 1) * weights[i])
-        clusters.tallies[k, _COUNT] += left | 1
-        clusters.tallies[k, _FLAG] = 1
-
-
-@inlined
 def _add(sums: np.ndarray, row: np.ndarray, weight: float) -> None:
     for j in range(0, len(row) + 1, 8):
-        values = load_eight_up_to(row, j, len(row) - j)  # The first 1 after them adds the weight.
+        values = simd.load_eight_up_to(row, j, len(row) - j)  # A 1 after them adds the weight.
         product = values * weight
         total, lost = two_sum(load_eight(sums, (_SUM, j)), product)
-        rest = exact_multiply_add(values, weight, 0.0 - product)
+        rest = simd.exact_multiply_add(values, weight, 0.0 - product)
         store(sums, (_SUM, j), total)
         # Sums of float32 or whole numbers are mostly exact, which spares wide rows much memory.
-        if len(row) > LANES and not bits_below(0.0, magnitude(lost) + magnitude(rest)):
+        if len(row) > LANES and not simd.bits_below(0.0, magnitude(lost) + magnitude(rest)):
             continue
         error = load_eight(sums, (_ERROR, j)) + (lost + rest)
         store(sums, (_ERROR, j), error)
@@ -173,7 +128,7 @@ def _divide(sums: np.ndarray, count: int, mean: np.ndarray) -> bool:
         total, error = two_sum(sums[_SUM, j], sums[_ERROR, j])
         # Rounding twice would miss the nearest float, and then an update could raise SSE.
         rough = total / mass
-        rest = exact_multiply_add(-rough, mass, total) + error - rough * mass_error
+        rest = simd.exact_multiply_add(-rough, mass, total) + error - rough * mass_error
         mean[j] = rough + rest / mass
         trusted &= sums[_DOUBT, j] <= magnitude(total)
     return trusted

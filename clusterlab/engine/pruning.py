@@ -4,15 +4,7 @@ from functools import cached_property
 
 import numpy as np
 
-from clusterlab.engine import tuning
-from clusterlab.engine.assignment import (
-    Bounds,
-    assign_tiles,
-    assignment_parts,
-    comparison_work,
-    new_bounds,
-    ranked,
-)
+from clusterlab.engine import assignment, tuning
 from clusterlab.engine.compiler import kernel, own_copy
 from clusterlab.engine.formulas import in_tiles, squared_distance
 from clusterlab.engine.screening import Tiles, choose_grid, make_centers, make_tiles
@@ -42,12 +34,14 @@ class PrunedAssign:
 
     def __init__(self, points: TiledPoints) -> None:
         self.points, self.grid, self._count = points, points.grid, len(points.rows)
-        self._comparison = comparison_work(points.X.shape[1], self.grid)
-        self._bounds: Bounds | None = None
+        self._comparison = assignment.comparison_work(points.X.shape[1], self.grid)
+        self._bounds: assignment.Bounds | None = None
         patience = max(points.X.shape[1] * tuning.PATIENCE_A_COLUMN, tuning.LEAST_PATIENCE)
         self._patience = self._first_patience = min(patience, tuning.MOST_PATIENCE)
         self._k, self._since_sorting = 0, 0.0
         self.sorted: Tiles | None = None
+        self._bounds_pay, self._sorting = False, 0.0
+        self.comparisons = 0  # of a tile with a centre, in the last call
 
     def __call__(self, X: np.ndarray, centers: np.ndarray) -> np.ndarray:
         if len(centers) != self._k:
@@ -60,21 +54,25 @@ class PrunedAssign:
             tiles, bounds, found = self.points.in_order, None, np.empty_like(self.points.rows)
         screened = make_centers(centers, self.grid)
         self._parts.expect(100 * self._count + self._comparison * self.comparisons)
-        self.comparisons = self._parts.run(assign_tiles, tiles, screened, found, bounds, None)
+        self.comparisons = self._parts.run(
+            assignment.assign_tiles, tiles, screened, found, bounds, None
+        )
         self._since_sorting += self.comparisons * self._comparison
         return bounds.labels.copy() if bounds else found.reshape(-1)[: len(X)]
 
     def _prepare(self, k: int) -> None:
         (n, d), full_pass = self.points.X.shape, self._count * k * self._comparison
-        self._k, self._parts = k, assignment_parts(self._count, (k, d), self.grid)
-        self.comparisons = self._count * k  # of a tile with a centre, in the last call
+        self._k, self._parts = k, assignment.new_parts(self._count, (k, d), self.grid)
+        self.comparisons = self._count * k
         fits = k <= _MOST_CENTERS and k * self._count <= tuning.MOST_BOUNDS
         self._bounds_pay = fits and full_pass > tuning.WORTH_BOUNDS * self._first_patience
         self._sorting = n * (100 + 1.5 * d) + full_pass / 2  # New bounds begin with a full pass.
 
-    def _moved_bounds(self, centers: np.ndarray) -> Bounds:
+    def _moved_bounds(self, centers: np.ndarray) -> assignment.Bounds:
         if self._bounds is None or self._k > len(self._bounds.moved):
-            self._bounds = new_bounds(self._count, self._k, len(self.points.X), self.grid)
+            self._bounds = assignment.new_bounds(
+                self._count, self._k, len(self.points.X), self.grid
+            )
             self._labels = np.zeros((self._count, LANES), np.int32)
             self._centers = own_copy(centers[:0])
         self._bounds.moved.fill(np.inf)  # A centre that has come or gone has moved infinitely far.
@@ -85,7 +83,9 @@ class PrunedAssign:
     def _sort(self, centers: np.ndarray) -> np.ndarray:
         """Assign, and put points in one tile that share a centre and are as close to leaving it."""
         self.sorted = self._bounds = None  # Free them first.
-        labels, _, closeness = ranked(self.points.in_order, centers, self.grid, np.ones(self._k))
+        labels, _, closeness = assignment.ranked(
+            self.points.in_order, centers, self.grid, np.ones(self._k)
+        )
         levels = min(256, 2**16 // self._k)
         keys = labels.astype(np.uint16) * np.uint16(levels)
         keys += (closeness * (levels - 1)).astype(np.uint16)

@@ -11,25 +11,9 @@ import numpy as np
 from numba import types
 from numba.extending import overload
 
-from clusterlab.engine import tuning
+from clusterlab.engine import formulas, simd, tuning
 from clusterlab.engine.compiler import INLINING, aligned, inlined, kernel, own_copy
-from clusterlab.engine.formulas import (
-    four_places,
-    prefetch_row,
-    squared_distance,
-    squares_to_tile,
-)
-from clusterlab.engine.simd import (
-    LANES,
-    add_pair_products,
-    greater,
-    lesser,
-    load_strip,
-    magnitude,
-    root,
-    store,
-    strip_lanes,
-)
+from clusterlab.engine.simd import LANES, greater, lesser, load_strip, store
 from clusterlab.engine.threads import Part, Parts
 
 # A point more than _RADIUS cells from the origin is pulled in, or it would overflow. That only
@@ -129,7 +113,7 @@ def _quantize_tiles(tiles: Tiles, origin: np.ndarray, scratch: tuple, part: Part
     X, rows, scale, (cells, pairs) = tiles.X, tiles.rows, 2**0.5 / tiles.unit, scratch
     for t in range(*part):
         for lane in range(LANES):
-            prefetch_row(X, rows[lesser(t + 1, len(rows) - 1), lane])
+            formulas.prefetch_row(X, rows[lesser(t + 1, len(rows) - 1), lane])
             tiles.norms[t, lane] = _quantize(X, np.intp(rows[t, lane]), origin, scale, cells[lane])
         tile = tiles.coordinates[t]
         for j in range(pairs.shape[1]):
@@ -155,8 +139,8 @@ def _quantize(X: np.ndarray, i: int, origin: np.ndarray, scale: float, cells: np
             square += np.int32(cell * cell)
         if square < 2 * CLIPPED or pulled_in:
             break
-        length = root(squared_distance(X, i, origin, np.intp(0)))
-        scale = scale / magnitude(scale) * lesser(magnitude(scale), _RADIUS / length)
+        length = simd.root(formulas.squared_distance(X, i, origin, np.intp(0)))
+        scale = scale / simd.magnitude(scale) * lesser(simd.magnitude(scale), _RADIUS / length)
     return square >> 1  # type: ignore[return-value]
 
 
@@ -170,22 +154,24 @@ def _choose_screen(tiles: Any, t: Any, centers: Any, which: Any, out: Any) -> An
 
 
 def _screen_exactly(tiles: Any, t: Any, centers: Any, which: Any, out: Any) -> None:
-    squares_to_tile(centers.exact, which, tiles.coordinates[t], out)
+    formulas.squares_to_tile(centers.exact, which, tiles.coordinates[t], out)
 
 
 def _screen_on_grid(tiles: Any, t: Any, centers: Any, which: Any, out: Any) -> None:
     """|x|² / 2 + |c|² / 2 − x · c, for four centres at a time."""
     tile, (_, pairs, norms) = tiles.coordinates[t], centers
     for first in range(0, len(which), 4):
-        p, q, r, s = four_places(first, len(which) - 1)
+        p, q, r, s = formulas.four_places(first, len(which) - 1)
         P, Q, R, S = np.uintp(which[p]), np.uintp(which[q]), np.uintp(which[r]), np.uintp(which[s])
-        for lane in range(0, LANES, strip_lanes(tile)):
+        for lane in range(0, LANES, simd.strip_lanes(tile)):
             norm = load_strip(tiles.norms, (t, lane))
             a, b, c, d = norm + norms[P], norm + norms[Q], norm + norms[R], norm + norms[S]
             for j in range(len(tile)):
                 x = load_strip(tile, (j, lane))
-                a, b = add_pair_products(a, x, pairs[P, j]), add_pair_products(b, x, pairs[Q, j])
-                c, d = add_pair_products(c, x, pairs[R, j]), add_pair_products(d, x, pairs[S, j])
+                a = simd.add_pair_products(a, x, pairs[P, j])
+                b = simd.add_pair_products(b, x, pairs[Q, j])
+                c = simd.add_pair_products(c, x, pairs[R, j])
+                d = simd.add_pair_products(d, x, pairs[S, j])
             store(out, (p, lane), a)
             store(out, (q, lane), b)
             store(out, (r, lane), c)

@@ -1,14 +1,12 @@
 """The two primitives of ``core.weighted.kmeans_plus_plus``."""
 
-from typing import NamedTuple
-
 import numpy as np
 
 from clusterlab.core import weighted
 from clusterlab.engine.compiler import aligned, kernel
 from clusterlab.engine.formulas import squared_distance
 from clusterlab.engine.pruning import TiledPoints
-from clusterlab.engine.screening import CLIPPED, Centers, Tiles, make_centers, screen
+from clusterlab.engine.screening import CLIPPED, Tiles, make_centers, screen
 from clusterlab.engine.simd import LANES, bits_below, greater, lesser, load, lowest_bit, root
 from clusterlab.engine.threads import Part, Parts
 from clusterlab.engine.tuning import DRAW_BLOCK, GAIN_TILES
@@ -26,18 +24,12 @@ def draw(odds: np.ndarray, size: int, rng: np.random.Generator) -> np.ndarray:
     return np.minimum(rows[:, 0] + passed.sum(axis=1), n - 1)
 
 
-class _State(NamedTuple):
-    costs: np.ndarray
-    weights: np.ndarray
-    limits: np.ndarray  # (tiles, 32): a centre screened at or above this cannot lower the cost
-    wins: np.ndarray  # (tiles, candidates): a bit for each point that the candidate may take
-
-
 class BestCandidate:
     """``best_candidate`` for one seeding. It updates ``costs`` in place."""
 
     def __init__(self, points: TiledPoints) -> None:
         self.tiles, self.grid = points.in_order, points.grid
+        # A centre that is screened at or above a point's limit cannot lower its cost.
         self._limits = np.full(self.tiles.rows.shape, self.tiles.far)
         self._limits.reshape(-1)[len(points.X) :] = -self.tiles.far
         self._work = len(points.X) * (6 + points.X.shape[1])
@@ -47,10 +39,11 @@ class BestCandidate:
     ) -> tuple[int, np.ndarray]:
         tiles, count = self.tiles, len(candidates)
         centers, which = make_centers(X[candidates], self.grid), np.arange(count)
-        state = _State(costs, weights, self._limits, np.empty((len(tiles.rows), count), np.int64))
+        wins = np.empty((len(tiles.rows), count), np.int64)  # a bit for each point that may change
+        state = costs, weights, self._limits, wins
         gains, kind = np.zeros((-(-len(tiles.rows) // GAIN_TILES), count)), self._limits.dtype
         parts = Parts(len(gains), self._work, lambda: aligned((count, LANES), kind))
-        parts.run(_add_gains, tiles, centers, which, state, gains)
+        parts.run(_add_gains, (tiles, centers, which), state, gains)
         best = int(gains.sum(axis=0).argmax())
         Parts(len(tiles.rows), self._work / 4).run(_add_center, tiles, centers.exact, best, state)
         return candidates[best], costs
@@ -58,15 +51,9 @@ class BestCandidate:
 
 @kernel
 def _add_gains(
-    tiles: Tiles,
-    centers: Centers,
-    which: np.ndarray,
-    state: _State,
-    gains: np.ndarray,
-    squares: np.ndarray,
-    part: Part,
+    given: tuple, state: tuple, gains: np.ndarray, squares: np.ndarray, part: Part
 ) -> None:
-    costs, weights, limits, wins = state
+    (tiles, centers, which), (costs, weights, limits, wins) = given, state
     for t in range(part[0] * GAIN_TILES, lesser(part[1] * GAIN_TILES, len(wins))):
         screen(tiles, t, centers, which, squares)
         for k in range(len(which)):
@@ -84,7 +71,7 @@ def _add_gains(
 
 
 @kernel
-def _add_center(tiles: Tiles, centers: np.ndarray, k: int, state: _State, part: Part) -> None:
+def _add_center(tiles: Tiles, centers: np.ndarray, k: int, state: tuple, part: Part) -> None:
     costs, weights, limits, wins = state
     for t in range(*part):
         maybe = wins[t, k]

@@ -6,24 +6,11 @@ from typing import Any, NamedTuple, Self
 import numpy as np
 
 from clusterlab.core.weighted import ROUNDING
+from clusterlab.engine import simd
 from clusterlab.engine.compiler import aligned, inlined, kernel
-from clusterlab.engine.formulas import distance, fill_tile, in_tiles, point_to_tile
+from clusterlab.engine.formulas import distance, fill_tile, point_to_tile
 from clusterlab.engine.matrix import Layout, Matrix
-from clusterlab.engine.simd import (
-    LANES,
-    bits_below,
-    doubles,
-    greater,
-    if_below,
-    least,
-    lesser,
-    load,
-    lowest_bit,
-    magnitude,
-    multiply_add,
-    prefetch,
-    store,
-)
+from clusterlab.engine.simd import LANES, greater, lesser, load, store
 from clusterlab.engine.threads import Part, Parts, thread_count
 from clusterlab.engine.tuning import LONGEST_CALL, LULL
 from clusterlab.support.progress import heartbeat
@@ -77,14 +64,6 @@ class Swaps:
             Parts(len(self.D), work).run(_reassign, layout, nearest, changed)
             self.cost = _regroup(layout.weights, nearest)
 
-    def swap_costs(self, D: Matrix, medoids: np.ndarray, candidates: np.ndarray) -> np.ndarray:
-        """Where the matrix is stored, the candidates must be whole tiles of it."""
-        self.follow(medoids)
-        tiles = in_tiles(candidates)
-        table = aligned((len(tiles), len(medoids), LANES))
-        self._price(tiles, table)
-        return table.swapaxes(0, 1).reshape(len(medoids), -1)[:, : len(candidates)]
-
     def descend(
         self, medoids: np.ndarray, tiles: np.ndarray, max_passes: int, known_cost: float = -1.0
     ) -> Self:
@@ -100,7 +79,10 @@ class Swaps:
         while position < (end := min(last_swap + len(tiles), limit)) and self.cost != known_cost:
             if (quiet := position - last_swap) >= lull:
                 stop = min(end, position + max(quiet // 3, thread_count(), lull))
-                helps = self._price(tiles[np.arange(position, stop) % len(tiles)], None)
+                ahead = np.arange(position, stop) % len(tiles)
+                helps = np.zeros(len(ahead), bool)
+                parts = Parts(len(ahead), len(ahead) * work, self._scratch)
+                parts.run(_find_swap, (layout, nearest, tiles[ahead]), helps)
                 position = position + int(helps.argmax()) if helps.any() else stop
                 if position == stop:
                     continue
@@ -112,13 +94,6 @@ class Swaps:
         self.converged = position == last_swap + len(tiles)
         self.passes = max(self.passes, -(-position // len(tiles)))
         return self
-
-    def _price(self, tiles: np.ndarray, table: np.ndarray | None) -> np.ndarray:
-        """Mark tiles that have an S < 0: at least the first, and all if a table takes every S."""
-        parts = Parts(len(tiles), len(tiles) * self.D.tile_work, self._scratch)
-        helps = np.zeros(len(tiles), bool)
-        parts.run(_price_tiles, (self.D.layout, self.nearest, tiles), table, helps)
-        return helps
 
     def _scratch(self) -> tuple[np.ndarray, np.ndarray]:
         """Room for 32 candidates: for their coordinates, if those are needed, and their prices."""
@@ -136,7 +111,7 @@ def _between(data: np.ndarray, layout: Layout, point: int, medoid: int) -> float
 @inlined
 def _to_tile(data: np.ndarray, layout: Layout, point: int, column: int, tile: np.ndarray) -> Any:
     if data.ndim == 1:
-        return doubles(load(data, point * layout.stride + column))
+        return simd.doubles(load(data, point * layout.stride + column))
     return point_to_tile(layout.code, data, point, tile)
 
 
@@ -202,9 +177,9 @@ def _make_swaps(
         if _price_tile(layout, nearest, candidates, tile, prices):
             best = 0.0
             for k in range(len(prices)):  # Near ties go to the first, whatever the rounding.
-                if bits_below(load(prices, k), best * (1 + 1e-9)):
-                    best, changed[0] = least(load(prices, k)), k
-            lane = lowest_bit(bits_below(load(prices, changed[0]), best * (1 - 1e-9)))
+                if simd.bits_below(load(prices, k), best * (1 + 1e-9)):
+                    best, changed[0] = simd.least(load(prices, k)), k
+            lane = simd.lowest_bit(simd.bits_below(load(prices, changed[0]), best * (1 - 1e-9)))
             nearest.medoids[changed[0]], last_swap = candidates[lane], position
             _reassign(layout, nearest, changed, (np.intp(0), len(nearest.labels)))
             cost = _regroup(layout.weights, nearest)
@@ -214,15 +189,13 @@ def _make_swaps(
 
 
 @kernel
-def _price_tiles(
-    given: tuple, table: np.ndarray | None, helps: np.ndarray, scratch: tuple, part: Part
-) -> None:
-    layout, nearest, tiles = given
+def _find_swap(state: tuple, helps: np.ndarray, scratch: tuple, part: Part) -> None:
+    """Mark the first tile of this part that has an S < 0."""
+    layout, nearest, tiles = state
     for t in range(*part):
-        prices = scratch[1] if table is None else table[t]
-        helps[t] = _price_tile(layout, nearest, tiles[t], scratch[0], prices)
-        if helps[t] and table is None:
-            break
+        if _price_tile(layout, nearest, tiles[t], *scratch):
+            helps[t] = True
+            return
 
 
 @inlined
@@ -230,14 +203,14 @@ def _price_tile(
     layout: Layout, nearest: Nearest, candidates: np.ndarray, tile: np.ndarray, prices: np.ndarray
 ) -> int:
     """Set ``prices[k]`` to each candidate's S against medoid k. Returns whether any is below 0."""
-    column, gain, helps = _open_tile(layout.data, layout, candidates, tile), doubles(0.0), 0
+    column, gain, helps = _open_tile(layout.data, layout, candidates, tile), simd.doubles(0.0), 0
     for k in range(len(prices)):
         gain, loss = _price_cluster(layout, nearest, k, column, tile, gain)
         store(prices, k, loss)
     for k in range(len(prices)):
         S = load(prices, k) - gain
-        store(prices, k, if_below(magnitude(S), gain * ROUNDING, 0.0, S))
-        helps |= bits_below(load(prices, k), 0.0)
+        store(prices, k, simd.if_below(simd.magnitude(S), gain * ROUNDING, 0.0, S))
+        helps |= simd.bits_below(load(prices, k), 0.0)
     return helps
 
 
@@ -249,12 +222,12 @@ def _price_cluster(
     data, members = layout.data, nearest.members
     # By the triangle inequality, a candidate at least first + second from the medoid cannot beat
     # a point's second choice.
-    apart = loss = doubles(0.0)
+    apart = loss = simd.doubles(0.0)
     if layout.obeys_triangle:
         apart = _to_tile(data, layout, nearest.medoids[k], column, tile) * _SHORTER
-        if not bits_below(apart, nearest.reach[k]):
-            return gain, doubles(nearest.removal[k])
-    closest, out_of_reach = least(apart), 0.0
+        if not simd.bits_below(apart, nearest.reach[k]):
+            return gain, simd.doubles(nearest.removal[k])
+    closest, out_of_reach = simd.least(apart), 0.0
     for member in range(np.uintp(nearest.starts[k]), np.uintp(nearest.starts[k + 1])):
         i = np.uintp(members[member])
         first, second, weight = nearest.first[i], nearest.second[i], layout.weights[i]
@@ -264,8 +237,8 @@ def _price_cluster(
         _look_ahead(data, layout, members[lesser(member + 12, len(members) - 1)], column)
         new = _to_tile(data, layout, np.intp(i), column, tile)
         kept = lesser(new, first)
-        gain = multiply_add(first - kept, weight, gain)
-        loss = multiply_add(lesser(new, second) - kept, weight, loss)
+        gain = simd.multiply_add(first - kept, weight, gain)
+        loss = simd.multiply_add(lesser(new, second) - kept, weight, loss)
     return gain, loss + out_of_reach
 
 
@@ -274,4 +247,4 @@ def _look_ahead(data: np.ndarray, layout: Layout, point: int, column: int) -> No
     """The processor cannot foresee which stored row comes next."""
     if data.ndim == 1:
         for offset in range(0, LANES, 8):
-            prefetch(data, point * layout.stride + column + offset)
+            simd.prefetch(data, point * layout.stride + column + offset)

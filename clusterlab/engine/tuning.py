@@ -1,14 +1,11 @@
 """The engine's tuning constants. *Work* is counted in rough processor cycles."""
 
-# Threads. None of these changes a result.
+# Threads and caches. None of these changes a result.
 WORTH_A_THREAD = 250_000  # About the work that is lost in waking one.
 PARTS_A_THREAD = 4  # Some parts take far longer than others.
 LULL = 2_000_000  # Work without a swap, after which all threads look for the next one.
 LONGEST_CALL = 200_000_000  # Python sees Ctrl-C only between calls.
-
-# Caches. Nor do these.
 BLOCK_BYTES = 1_000_000  # Tiles that are used once are made in blocks that stay in the cache.
-QUEUE, AHEAD = 512, 8  # Rows that changed cluster are listed, and fetched so far before their turn.
 
 # Bounds, which let an assignment skip centres. Nor do these.
 WORTH_BOUNDS = 100_000  # Work in a full pass, times the first patience.

@@ -22,19 +22,11 @@ from sklearn.utils.validation import check_is_fitted, validate_data
 from clusterlab.core.restarts import best_of
 from clusterlab.fitting import tuning
 from clusterlab.fitting.sampling import weighted_sample
-from clusterlab.fitting.solution import Restart, Solution, Solver
+from clusterlab.fitting.solution import Restart, Solution
 from clusterlab.measures.metrics import Metric
 from clusterlab.measures.partition import Q_READINGS, Partition
 from clusterlab.migration import fields
-from clusterlab.support.checks import (
-    as_generator,
-    as_labels,
-    as_weights,
-    check_choice,
-    check_count,
-    check_k,
-    is_dask_array,
-)
+from clusterlab.support import checks
 from clusterlab.support.progress import Progress
 from clusterlab.support.rows import count_distinct
 
@@ -54,18 +46,10 @@ class Partitioner(ClassNamePrefixFeaturesOutMixin, TransformerMixin, ClusterMixi
     _searches: tuple[str, ...] = ("auto", "none", "standard", "thorough")
     _metric: Metric
     n_features_in_: int
-
-    def _as_points(self, X: Any, fitting: bool) -> Any:
-        raise NotImplementedError
-
-    def _solver(self, X: Any, weights: np.ndarray, k: int, rng: np.random.Generator) -> Solver:
-        raise NotImplementedError
-
-    def _costs(self, X: Any) -> np.ndarray:
-        raise NotImplementedError
-
-    def _fitted_centers(self) -> np.ndarray:
-        raise NotImplementedError
+    _as_points: Callable[..., Any]
+    _solver: Callable[..., Any]  # It prepares the rows once, and then makes a run from a generator.
+    _costs: Callable[..., np.ndarray]
+    _fitted_centers: Callable[..., np.ndarray]
 
     @property
     def _start_is_given(self) -> bool:
@@ -78,25 +62,24 @@ class Partitioner(ClassNamePrefixFeaturesOutMixin, TransformerMixin, ClusterMixi
         return self.search
 
     def _check_settings(self) -> None:
-        check_choice(self.select, "select", ("cost", "q"))
-        check_choice(self.q_over, "q_over", Q_READINGS)
-        check_choice(self.search, "search", self._searches)
+        checks.check_choice(self.select, "select", ("cost", "q"))
+        checks.check_choice(self.q_over, "q_over", Q_READINGS)
+        checks.check_choice(self.search, "search", self._searches)
         if self.n_init != "auto":
-            check_count(self.n_init, "n_init")
+            checks.check_count(self.n_init, "n_init")
         if self.select == "q" and self.n_clusters == 1:
             raise ValueError("select='q' needs K of 2 or more: Q is undefined for one cluster.")
 
     def _asked_k(self) -> int | None:
         if self.n_clusters is not None:
-            return check_count(self.n_clusters, "K (n_clusters)")
+            return checks.check_count(self.n_clusters, "K (n_clusters)")
         return np.shape(self.init)[0] if self._start_is_given and np.ndim(self.init) else None
 
     def _count_restarts(self) -> int:
         drawn = not self._start_is_given and self.init not in ("build", "heuristic")
         if self.n_init == "auto":
-            return (
-                tuning.RESTARTS if drawn and (self._effort == "none" or self.select == "q") else 1
-            )
+            compares = self._effort == "none" or self.select == "q"
+            return tuning.RESTARTS if drawn and compares else 1
         if drawn or self._effort != "none":
             return int(self.n_init)
         if self._start_is_given and self.n_init != 1:
@@ -114,14 +97,14 @@ class Partitioner(ClassNamePrefixFeaturesOutMixin, TransformerMixin, ClusterMixi
         return self
 
     def _fit(self, X: Any, sample_weight: Any) -> None:
-        points, rng = self._as_points(X, fitting=True), as_generator(self.random_state)
+        points, rng = self._as_points(X, fitting=True), checks.as_generator(self.random_state)
         n = points.shape[0]
-        weights = as_weights(sample_weight, n)
+        weights = checks.as_weights(sample_weight, n)
         k = self._asked_k() or (
             count_distinct(points[weights > 0], 8) if points.ndim == 2 else min(n, 8)
         )
         with Progress(type(self).__name__, count := self._count_restarts()) as progress:
-            solver = self._solver(points, weights, check_k(k, n), rng)
+            solver = self._solver(points, weights, checks.check_k(k, n), rng)
             solve: Callable[..., Solution] = solver
             q_sample_size = None
             if self.select == "q":
@@ -174,7 +157,7 @@ class Partitioner(ClassNamePrefixFeaturesOutMixin, TransformerMixin, ClusterMixi
     def score(self, X: Any, y: Any = None, sample_weight: Any = None) -> float:
         """Minus the cost of X under the fitted centres, so that higher is better."""
         costs = self._costs(self._checked(X))
-        return -float((costs * as_weights(sample_weight, len(costs))).sum())
+        return -float((costs * checks.as_weights(sample_weight, len(costs))).sum())
 
     def fit_predict(self, X: Any, y: Any = None, sample_weight: Any = None) -> np.ndarray:
         """Fit, and return ``labels_``."""
@@ -193,7 +176,7 @@ class Partitioner(ClassNamePrefixFeaturesOutMixin, TransformerMixin, ClusterMixi
         if "_metric" in state:
             state["_metric"] = {"name": self._metric.name, "options": self._metric.options}
             state["restarts_"] = [vars(restart) for restart in self.restarts_]
-        if is_dask_array(state.get("labels_")):
+        if checks.is_dask_array(state.get("labels_")):
             del state["labels_"]  # Lazy labels hold all of X. ``predict`` gives them again.
         return state
 
@@ -212,7 +195,7 @@ class _WithQ:
     """Makes each run report its Q. Over pairs of many rows, all runs are judged on one sample."""
 
     def __init__(
-        self, solver: Solver, over: str, X: Any, weights: np.ndarray, rng: np.random.Generator
+        self, solver: Any, over: str, X: Any, weights: np.ndarray, rng: np.random.Generator
     ) -> None:
         if not isinstance(X, np.ndarray):
             raise TypeError("select='q' needs a dense X. Use select='cost' on a sparse one.")
@@ -226,7 +209,7 @@ class _WithQ:
 
     def __call__(self, rng: np.random.Generator) -> Solution:
         (restart, labels, medoids), metric = self.solver(rng), self.solver.metric
-        split = self.judged(*as_labels(labels[self.rows], len(self.rows)))
+        split = self.judged(*checks.as_labels(labels[self.rows], len(self.rows)))
         if self.over == "pairs":
             q = split.q_over_pairs(metric)[0].q
         else:

@@ -14,15 +14,11 @@ def in_background() -> None:
     subprocess.Popen([sys.executable, "-m", __name__], stdin=silent, stdout=silent, stderr=silent)
 
 
-def compile_all() -> None:
-    """Small and large fits, narrow and wide, reach the kernels that the lessons use."""
-    for shape in (150, 4), (6000, 2), (3000, 40):
+if __name__ == "__main__":
+    # Small and large fits, narrow and wide, reach the kernels that the lessons use.
+    for shape, k in ((150, 4), 8), ((6000, 2), 8), ((3000, 40), 8), ((50_000, 3), 30):
         X = np.random.default_rng(0).random(shape)
-        for model in cl.KMeans(8, random_state=0), cl.KMedoids(8, random_state=0):
+        for model in cl.KMeans(k, random_state=0), cl.KMedoids(8, random_state=0):
             model.fit(X).predict(X)
             model.transform(X)
-        cl.silhouette(X, model.labels_)
-
-
-if __name__ == "__main__":
-    compile_all()
+        cl.silhouette(X[:3000], model.labels_[:3000])

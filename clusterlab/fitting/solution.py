@@ -1,11 +1,9 @@
 """What one run of a fit gives."""
 
 from dataclasses import dataclass, field
-from typing import Any, NamedTuple, Protocol
+from typing import Any, NamedTuple
 
 import numpy as np
-
-from clusterlab.measures.metrics import Metric
 
 
 @dataclass(frozen=True, eq=False)
@@ -28,12 +26,3 @@ class Solution(NamedTuple):
     restart: Restart
     labels: Any
     medoids: np.ndarray | None = None
-
-
-class Solver(Protocol):
-    """Prepares the rows once, then makes a run from each generator that it is called with."""
-
-    metric: Metric
-    sample_size: int | None
-
-    def __call__(self, rng: np.random.Generator) -> Solution: ...

@@ -8,7 +8,7 @@ RESTARTS = 10  # for n_init="auto", where no search is made or Q chooses
 Q_SAMPLE = 10_000  # rows on which restarts are compared by Q over pairs
 DENSE_CELLS = 2**16  # A sparse matrix this small is faster as an array.
 PLAIN_SEEDING_CELLS = 1000  # So few are seeded as fast by NumPy, with nothing to compile.
-THOROUGH = 20  # separate searches (K-means), or times as many trials (K-medoids)
+EFFORT = {"standard": 1, "exact": 1, "thorough": 20}  # times as many trials
 
 # Samples.
 MORE_STRATA = 50  # rough clusters beyond K, since true groups may outnumber K
@@ -27,13 +27,9 @@ def medoids_sample(k: int) -> int:
     return max(5_000, 40 * k)
 
 
-def means_rough_rows(k: int) -> int:
+def rough_rows(k: int) -> int:
     """Rows from which the strata's centres are drawn."""
     return 1000 + 20 * k
-
-
-def medoids_rough_rows(k: int) -> int:
-    return 200 + 10 * k
 
 
 # K-means: how long to search.
@@ -85,7 +81,7 @@ EXACT_ROWS = 500  # the most for search="exact"
 FEW_ROWS = 1000  # They get the most trials.
 BRIEF_TRIALS, BRIEF_TRIALS_WITH_MATRIX = 20, 8  # about as long as the rest of the fit
 MOST_WORK, LEAST_TRIALS = 4e9, 4  # About a second for one pass of every trial, but never fewer.
-SHORTLIST = 32  # candidates of one kind for each medoid, priced against every row after a sample
+SHORTLIST = 32  # candidates of one kind, priced against every row after a sample
 WORTH_A_PASS = 5e-4  # Another pass over every row follows a gain of this share of the cost.
 
 
@@ -104,8 +100,3 @@ def stored_rows(k: int) -> int:
 def most_moved(k: int) -> int:
     """Medoids that one trial puts elsewhere. It moves at least two."""
     return 5 + k // 16
-
-
-def members_priced(size: int, is_wide: bool) -> int:
-    """The best are seldom far from the medoid. Wide rows cost more, as few pairs are skipped."""
-    return SHORTLIST + size // (8 if is_wide else 2)

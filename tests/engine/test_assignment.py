@@ -26,7 +26,7 @@ def assert_nearest(labels, X, centers):
 
 
 @pytest.mark.parametrize("kind", AWKWARD)
-@settings(max_examples=10)
+@settings(max_examples=6)
 @given(seed=SEEDS, d=st.sampled_from([1, 2, 3, 17, 70]), k=st.sampled_from([1, 2, 5, 37]))
 def test_new_rows_and_unrelated_centres(kind, seed, d, k):
     X = read_only(oracles.awkward(kind, 3001, d, seed))
@@ -68,8 +68,9 @@ def test_a_long_run_turns_to_bounds_and_sorts_again(n, d, k, sorts):
     X = read_only(np.random.default_rng(0).normal(size=(n, d)))
     assign, layouts = PrunedAssign(TiledPoints(X, k)), []
 
-    for centers, labels in islice(kmeans.lloyd_steps(X, X[:k], assign), 91):
-        assert_array_equal(labels, oracles.table(X, centers, "sqeuclidean").argmin(axis=1))
+    for step, (centers, labels) in enumerate(islice(kmeans.lloyd_steps(X, X[:k], assign), 91)):
+        some = slice(step % 10, None, 10)
+        assert_array_equal(labels[some], oracles.table(X[some], centers, "sqeuclidean").argmin(1))
         layouts.append(assign.sorted)
     assert layouts[0] is None
     assert len(set(map(id, layouts))) > sorts

@@ -60,10 +60,13 @@ def test_with_nowhere_to_write_and_a_plain_processor(run_a_copy, tmp_path):
         (blocked.parent / "__pycache__").touch()
     home, X = str(tmp_path / "__pycache__"), oracles.blobs(3000, 5, 9)
     np.save(tmp_path / "X.npy", X)
-    fit = "cl.KMeans(9, search='none', random_state=0).fit(numpy.load('X.npy'))"
+    fit = "cl.KMeans(9, search='none', n_init=1, random_state=0).fit(numpy.load('X.npy'))"
     code = f"import numpy; print({fit}.inertia_)"
     result = run_a_copy(code, HOME=home, XDG_CACHE_HOME=home, NUMBA_CPU_NAME="generic")
-    assert float(result.stdout) == cl.KMeans(9, search="none", random_state=0).fit(X).inertia_
+    assert (
+        float(result.stdout)
+        == cl.KMeans(9, search="none", n_init=1, random_state=0).fit(X).inertia_
+    )
     assert not list(tmp_path.rglob("*.nbc"))
 
 

@@ -1,3 +1,4 @@
+import numba
 import numpy as np
 import pytest
 from hypothesis import given, settings
@@ -7,10 +8,24 @@ from numpy.testing import assert_allclose
 from clusterlab.core import weighted
 from clusterlab.engine import swaps as module
 from clusterlab.engine.matrix import Matrix
-from clusterlab.engine.swaps import Swaps
+from clusterlab.engine.swaps import Swaps, _price_tile
 from tests import oracles
 
 METRICS = st.sampled_from(["manhattan", "euclidean", "chebyshev", "sqeuclidean"])
+
+
+@numba.njit
+def fill_prices(layout, nearest, tiles, tile, table):
+    for t in range(len(tiles)):
+        _price_tile(layout, nearest, tiles[t], tile, table[t])
+
+
+def swap_costs(run, medoids):
+    """S for every medoid (rows) and every candidate (columns)."""
+    run.follow(medoids)
+    table = np.empty((len(run.D.tiles), len(medoids), 32))
+    fill_prices(run.D.layout, run.nearest, run.D.tiles, run._scratch()[0], table)
+    return np.hstack(table)
 
 
 @pytest.mark.parametrize("kind", oracles.AWKWARD)
@@ -39,7 +54,7 @@ def test_prices_equal_the_plain_ones_as_medoids_change(kind, form, seed, metric,
     for changed in 1, 3, 1:
         cost = oracles.medoid_cost(plain, medoids, weights)
         expected = weighted.swap_costs(plain, medoids, candidates, weights)
-        assert_allclose(swaps.swap_costs(D, medoids, candidates), expected, close, close * cost)
+        assert_allclose(swap_costs(swaps, medoids), expected, close, close * cost)
         assert swaps.cost == pytest.approx(cost, rel=close, abs=0)
         assert_allclose(D[:, medoids], plain[:, medoids], close)
         medoids[rng.integers(k, size=changed)] = rng.integers(n, size=changed)

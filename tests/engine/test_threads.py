@@ -35,7 +35,7 @@ def usual():
 @pytest.mark.parametrize("count", [1, 5])
 def test_the_thread_count_changes_no_bit(monkeypatch, usual, count):
     monkeypatch.setattr(threads, "thread_count", lambda: count)
-    monkeypatch.setattr(tuning, "WORTH_A_THREAD", 5000)
+    monkeypatch.setattr(tuning, "WORTH_A_THREAD", 2000)
     monkeypatch.setattr(swaps, "LULL", 1 if count > 1 else 10**15)
     most, run = Counter(), threads.Parts.run
 

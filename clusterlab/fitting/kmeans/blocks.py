@@ -1,5 +1,6 @@
-"""A K-means fit on a Dask array."""
+"""A K-means fit on a Dask array: each step is a map and a reduce over its blocks."""
 
+from collections.abc import Callable
 from functools import partial
 from typing import Any
 
@@ -7,15 +8,63 @@ import dask
 import dask.array as da
 import numpy as np
 
+from clusterlab.core import weighted
 from clusterlab.core.kmeans import lloyd_steps
-from clusterlab.engine.blocks import Blocks
+from clusterlab.engine.means import means
 from clusterlab.fitting import tuning
-from clusterlab.fitting.kmeans.nearest import labels_and_errors
+from clusterlab.fitting.kmeans.fast import labels_and_errors, nearest_centers
 from clusterlab.fitting.kmeans.solver import in_sorted_order, rough_centers
 from clusterlab.fitting.kmeans.stopping import Descent, Stop, Stopping, run_until
 from clusterlab.fitting.sampling import weighted_sample
 from clusterlab.fitting.solution import Restart
-from clusterlab.support.checks import as_points, as_weights
+from clusterlab.support.checks import as_points, as_weights, too_few_distinct
+
+
+class Blocks:
+    """Delayed (points, weights) pairs. Each is measured where it lives, and only means travel."""
+
+    def __init__(self, blocks: list[Any], lengths: tuple[int, ...]) -> None:
+        self._blocks, self._lengths = blocks, lengths
+
+    def each(self, function: Callable[..., Any], *args: Any) -> tuple[Any, ...]:
+        """``function(points, weights, *args)`` for every block, computed now."""
+        task = dask.delayed(function)
+        return dask.compute(*(task(block[0], block[1], *args) for block in self._blocks))
+
+    def lazily(self, function: Callable, centers: np.ndarray, dtype: Any, *width: int) -> da.Array:
+        """``function(points, centers)`` for every block, as a Dask array."""
+        parts = (dask.delayed(partial(function, centers=centers))(each[0]) for each in self._blocks)
+        shaped = zip(parts, self._lengths, strict=True)
+        return da.concatenate([da.from_delayed(part, (n, *width), dtype) for part, n in shaped])
+
+    def assign(self, X: da.Array, centers: np.ndarray) -> np.ndarray:
+        """The labels are too many to keep, so the clusters' means stand in for them."""
+        parts, sizes = map(np.concatenate, zip(*self.each(_means, centers), strict=True))
+        clusters = np.where(sizes > 0, np.arange(len(sizes)) % len(centers), -1)
+        return weighted.means(parts, clusters, len(centers), sizes)
+
+    def update(self, X: da.Array, cluster_means: np.ndarray, k: int) -> np.ndarray:
+        centers = cluster_means.copy()
+        while (empty := np.isnan(centers[:, 0])).any():
+            _, error, point = max(self.each(_errors, centers[~empty]), key=lambda found: found[1])
+            if error == 0:
+                raise too_few_distinct(k, np.count_nonzero(~empty))
+            centers[empty.argmax()] = point
+        return centers
+
+    def cost(self, centers: np.ndarray) -> float:
+        return sum(cost for cost, _, _ in self.each(_errors, centers))
+
+
+def _means(X: np.ndarray, weights: np.ndarray, centers: np.ndarray) -> tuple[np.ndarray, ...]:
+    labels, k = nearest_centers(X, centers), len(centers)
+    return means(X, np.where(weights > 0, labels, -1), k, weights), np.bincount(labels, weights, k)
+
+
+def _errors(X: np.ndarray, weights: np.ndarray, centers: np.ndarray) -> tuple[Any, ...]:
+    """A block's cost, its largest squared error, and that point."""
+    errors = labels_and_errors(X, centers)[1] * (weights > 0)
+    return float((errors * weights).sum()), errors.max(), X[errors.argmax()].copy()
 
 
 def as_blocks(X: da.Array, sample_weight: Any) -> tuple[da.Array, Blocks]:

@@ -1,40 +1,21 @@
 """The K-means estimator."""
 
 import warnings
-from functools import partial
 from numbers import Real
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 from sklearn.utils.validation import check_is_fitted, validate_data
 
 from clusterlab.fitting import tuning
 from clusterlab.fitting.estimator import Partitioner
-from clusterlab.fitting.kmeans.nearest import (
-    EUCLIDEAN,
-    distances_to,
-    labels_and_errors,
-    nearest_centers,
-)
+from clusterlab.fitting.kmeans import fast
 from clusterlab.fitting.kmeans.solver import MeansSolver
 from clusterlab.fitting.kmeans.stopping import Stopping, mean_variance
 from clusterlab.fitting.solution import Solution
-from clusterlab.support.checks import (
-    as_centers,
-    as_generator,
-    as_points,
-    as_sparse_points,
-    check_choice,
-    check_count,
-    check_k,
-    is_dask_array,
-    is_sparse,
-)
+from clusterlab.support import checks
 from clusterlab.support.progress import Progress
 from clusterlab.support.rows import count_distinct
-
-if TYPE_CHECKING:
-    from clusterlab.engine.blocks import Blocks
 
 
 class KMeans(Partitioner):
@@ -51,8 +32,7 @@ class KMeans(Partitioner):
     init
         ``"k-means++"``, ``"random"`` rows, anywhere in the data's ``"range"``, (K, d) centres,
         or a function of ``(X, K, random_state)`` that returns them. Those two keep their order.
-        Otherwise clusters are numbered by sorting their centres
-        on the first column, then the second, and so on.
+        Otherwise clusters are numbered by sorting their centres, column by column.
     n_init
         The number of restarts. ``"auto"`` is 10 for drawn starts with ``search="none"`` or
         ``select="q"``, and otherwise 1.
@@ -133,50 +113,52 @@ class KMeans(Partitioner):
 
     def _check_settings(self) -> None:
         super()._check_settings()
-        check_count(self.max_iter, "max_iter")
+        checks.check_count(self.max_iter, "max_iter")
         if isinstance(self.init, str):
-            check_choice(self.init, "init", ("k-means++", "random", "range"))
+            checks.check_choice(self.init, "init", ("k-means++", "random", "range"))
         if not isinstance(self.tol, Real) or not 0 <= float(self.tol) < np.inf:
             raise ValueError(f"tol must be a number, 0 or more, got {self.tol!r}.")
-        check_choice(self.algorithm, "algorithm", ("lloyd", "elkan"))
+        checks.check_choice(self.algorithm, "algorithm", ("lloyd", "elkan"))
         if self.algorithm == "elkan" and self.n_clusters == 1:
             message = "algorithm='elkan' doesn't make sense for a single cluster."
             warnings.warn(message, RuntimeWarning, stacklevel=3)
 
     def _as_points(self, X: Any, fitting: bool) -> Any:
-        if not is_sparse(X):
-            return as_points(X)
-        X = as_sparse_points(X)
-        return as_points(X.toarray()) if X.shape[0] * X.shape[1] <= tuning.DENSE_CELLS else X
+        if not checks.is_sparse(X):
+            return checks.as_points(X)
+        X = checks.as_sparse_points(X)
+        return checks.as_points(X.toarray()) if X.shape[0] * X.shape[1] <= tuning.DENSE_CELLS else X
 
     def _stopping(self, X: Any) -> Stopping:
         tolerance = self.tol * mean_variance(X) if self.tol else 0.0
         return Stopping(self.max_iter, tolerance, bool(self.verbose))
 
     def _solver(self, X: Any, weights: np.ndarray, k: int, rng: np.random.Generator) -> MeansSolver:
-        init = as_centers(self.init, X.shape[1], "init", k) if self._start_is_given else self.init
+        init = self.init
+        if self._start_is_given:
+            init = checks.as_centers(init, X.shape[1], "init", k)
         # A trial on sparse rows costs as much as a whole run, so it is made only on request.
-        effort = "none" if self.search == "auto" and is_sparse(X) else self._effort
+        effort = "none" if self.search == "auto" and checks.is_sparse(X) else self._effort
         return MeansSolver(X, weights, k, init, effort, self._stopping(X), rng)
 
     def _fitted_centers(self) -> np.ndarray:
         """People do edit ``cluster_centers_``, to reorder the clusters."""
-        return as_centers(self.cluster_centers_, self.n_features_in_, "cluster_centers_")
+        return checks.as_centers(self.cluster_centers_, self.n_features_in_, "cluster_centers_")
 
     def _costs(self, X: Any) -> np.ndarray:
-        return labels_and_errors(X, self._fitted_centers())[1]
+        return fast.labels_and_errors(X, self._fitted_centers())[1]
 
     def _fit(self, X: Any, sample_weight: Any) -> None:
-        if not is_dask_array(X):
+        if not checks.is_dask_array(X):
             super()._fit(X, sample_weight)
             return
         from clusterlab.fitting.kmeans.blocks import as_blocks, descend_on_blocks, sample_of_blocks
 
-        (X, blocks), rng = as_blocks(X, sample_weight), as_generator(self.random_state)
-        k, pilot = check_k(self._asked_k() or 8, len(X)), None
+        (X, blocks), rng = as_blocks(X, sample_weight), checks.as_generator(self.random_state)
+        k, pilot = checks.check_k(self._asked_k() or 8, len(X)), None
         with Progress("KMeans"):
             if self._start_is_given and self._effort == "none":
-                start = as_centers(self.init, X.shape[1], "init", k)
+                start = checks.as_centers(self.init, X.shape[1], "init", k)
             else:
                 points, weights = sample_of_blocks(blocks, len(X), k, rng)
                 # If the sample has too few distinct rows, the spare centres will take far points.
@@ -184,37 +166,35 @@ class KMeans(Partitioner):
                 pilot = KMeans(**self.get_params() | settings)
                 pilot._fit(points, weights)
                 start = np.resize(pilot._fitted_centers(), (k, X.shape[1]))
-            whole = descend_on_blocks(
-                X, blocks, start, self._stopping(X), isinstance(self.init, str)
-            )
+            sort = isinstance(self.init, str)
+            whole = descend_on_blocks(X, blocks, start, self._stopping(X), sort)
         self.restarts_ = pilot.restarts_ if pilot else [whole]
         self.best_restart_ = pilot.best_restart_ if pilot else 0
         self.sample_size_ = len(pilot.labels_) if pilot else None
         self.q_sample_size_ = pilot.q_sample_size_ if pilot else None
-        labels = blocks.lazily(partial(nearest_centers, centers=whole.centers), np.int32)
-        self._finish(X, EUCLIDEAN, Solution(whole, labels))
+        labels = blocks.lazily(fast.nearest_centers, whole.centers, np.int32)
+        self._finish(X, fast.EUCLIDEAN, Solution(whole, labels))
 
     def predict(self, X: Any) -> Any:
         """Each row's nearest centre; the lowest-numbered, in a tie. Lazy for a Dask array."""
-        if not is_dask_array(X):
-            return nearest_centers(self._checked(X), self._fitted_centers())
-        blocks = self._blocks(X)
-        return blocks.lazily(partial(nearest_centers, centers=self._fitted_centers()), np.int32)
+        if not checks.is_dask_array(X):
+            return fast.nearest_centers(self._checked(X), self._fitted_centers())
+        return self._blocks(X).lazily(fast.nearest_centers, self._fitted_centers(), np.int32)
 
     def transform(self, X: Any) -> Any:
         """The (n, K) distances from each row to each centre. Lazy for a Dask array."""
-        if not is_dask_array(X):
-            return distances_to(self._checked(X), self._fitted_centers())
+        if not checks.is_dask_array(X):
+            return fast.distances_to(self._checked(X), self._fitted_centers())
         blocks, centers = self._blocks(X), self._fitted_centers()
-        return blocks.lazily(partial(distances_to, centers=centers), float, len(centers))
+        return blocks.lazily(fast.distances_to, centers, float, len(centers))
 
     def score(self, X: Any, y: Any = None, sample_weight: Any = None) -> float:
         """Minus the cost of X under the fitted centres, so that higher is better."""
-        if not is_dask_array(X):
+        if not checks.is_dask_array(X):
             return super().score(X, sample_weight=sample_weight)
         return -self._blocks(X, sample_weight).cost(self._fitted_centers())
 
-    def _blocks(self, X: Any, sample_weight: Any = None) -> "Blocks":
+    def _blocks(self, X: Any, sample_weight: Any = None) -> Any:
         from clusterlab.fitting.kmeans.blocks import as_blocks
 
         check_is_fitted(self)

@@ -1,4 +1,4 @@
-"""K-means' primitives on one data set, from the engine."""
+"""K-means' primitives from the engine, for dense or sparse rows."""
 
 from collections.abc import Callable
 from copy import copy
@@ -8,16 +8,39 @@ from typing import Any, Self
 import numpy as np
 
 from clusterlab.core import weighted
-from clusterlab.engine import distances, local_search, seeding, sparse
+from clusterlab.engine import assignment, distances, local_search, seeding, sparse
 from clusterlab.engine.means import RunningMeans
 from clusterlab.engine.pruning import PrunedAssign, TiledPoints
 from clusterlab.fitting import tuning
 from clusterlab.fitting.kmeans.plain import Primitives
+from clusterlab.measures.metrics import Metric
 from clusterlab.support.checks import read_only
 from clusterlab.support.memory import require_memory
 
+EUCLIDEAN = Metric("euclidean", always_compile=True)
 
-def fast_primitives(X: Any, weights: np.ndarray, k: int) -> Primitives:
+
+def nearest_centers(X: Any, centers: np.ndarray) -> np.ndarray:
+    if isinstance(X, np.ndarray):
+        return assignment.nearest_centers(X, centers)
+    return sparse.Columns(X).assign(X, centers)
+
+
+def labels_and_errors(X: Any, centers: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """Each row's nearest centre, and its squared distance to it."""
+    engine: Any = distances if isinstance(X, np.ndarray) else sparse.Columns(X)
+    return (labels := nearest_centers(X, centers)), engine.squared_errors(X, centers, labels)
+
+
+def distances_to(X: Any, centers: np.ndarray) -> np.ndarray:
+    if isinstance(X, np.ndarray):
+        return EUCLIDEAN.table(X, centers)
+    require_memory(8.0 * X.shape[0] * len(centers), "The table of distances", "Use fewer rows.")
+    table = sparse.Columns(X).table(centers)
+    return np.sqrt(table, out=table)
+
+
+def fast_primitives(X: Any, weights: np.ndarray, k: int) -> "Dense | Sparse":
     """Call ``for_one_run`` on the result."""
     if not isinstance(X, np.ndarray):
         require_memory(32.0 * (k + 2) * X.shape[1], f"{k:,} dense centres", "Use fewer columns.")
@@ -39,13 +62,15 @@ class Dense(Primitives):
         self._tiled = TiledPoints(X, k)
 
     def for_one_run(self) -> Self:
+        """Primitives that share the data, but remember nothing of other runs."""
         run = copy(self)
         run.assign, run.means = PrunedAssign(self._tiled), RunningMeans(self.X, self.weights)
         return run
 
     def best_candidate(self) -> Callable[..., Any]:
-        is_tiny = self.X.size <= tuning.PLAIN_SEEDING_CELLS
-        return super().best_candidate() if is_tiny else seeding.BestCandidate(self._tiled)
+        if self.X.size > tuning.PLAIN_SEEDING_CELLS:
+            return seeding.BestCandidate(self._tiled)
+        return lambda X, *others: weighted.best_candidate(X.astype(np.float64), *others)
 
     @cached_property
     def _all_transfers(self) -> local_search.Transfers:

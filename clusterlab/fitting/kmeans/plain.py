@@ -23,10 +23,6 @@ class Primitives:
         self.X, self.weights = X, weights
         self.means: Callable[..., np.ndarray] = partial(weighted.means, weights=weights)
 
-    def for_one_run(self) -> "Primitives":
-        """Primitives that share the data, but remember nothing of other runs."""
-        return self
-
     def points(self, rows: Any) -> np.ndarray:
         return self.X[rows].astype(np.float64, copy=False)
 

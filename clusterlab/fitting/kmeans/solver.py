@@ -7,8 +7,12 @@ from typing import Any
 import numpy as np
 
 from clusterlab.fitting import tuning
-from clusterlab.fitting.kmeans.fast import fast_primitives
-from clusterlab.fitting.kmeans.nearest import EUCLIDEAN, labels_and_errors, nearest_centers
+from clusterlab.fitting.kmeans.fast import (
+    EUCLIDEAN,
+    fast_primitives,
+    labels_and_errors,
+    nearest_centers,
+)
 from clusterlab.fitting.kmeans.plain import Primitives
 from clusterlab.fitting.kmeans.search import finish_with_transfers, improve
 from clusterlab.fitting.kmeans.stopping import Descent, Stopping
@@ -20,7 +24,7 @@ from clusterlab.support.rows import count_distinct, require_distinct, sorted_ord
 
 def rough_centers(X: Any, weights: np.ndarray, k: int, rng: np.random.Generator) -> np.ndarray:
     """Centres that are good enough to tell which rows a sample must not miss."""
-    rows, standing = weighted_sample(rng, weights, tuning.means_rough_rows(k))
+    rows, standing = weighted_sample(rng, weights, tuning.rough_rows(k))
     k += tuning.MORE_STRATA
     return fast_primitives(X[rows], standing, k).start(k, "k-means++", rng)
 

@@ -8,16 +8,7 @@ import numpy as np
 from clusterlab.fitting.estimator import Partitioner
 from clusterlab.fitting.kmedoids.solver import MedoidSolver, Settings
 from clusterlab.measures.metrics import MetricLike, choose_metric
-from clusterlab.support.checks import (
-    as_centers,
-    as_objects,
-    as_points,
-    as_row_numbers,
-    check_choice,
-    check_count,
-    is_sparse,
-    is_table_of_numbers,
-)
+from clusterlab.support import checks
 
 _INITS = ("k-means++", "k-medoids++", "random", "build", "heuristic")
 
@@ -103,20 +94,20 @@ class KMedoids(Partitioner):
 
     def _check_settings(self) -> None:
         super()._check_settings()
-        check_count(self.max_iter, "max_iter", least=0)
-        check_choice(self.method, "method", ("pam", "fasterpam", "alternate"))
+        checks.check_count(self.max_iter, "max_iter", least=0)
+        checks.check_choice(self.method, "method", ("pam", "fasterpam", "alternate"))
         if not self._start_is_given:
-            check_choice(self.init, "init", _INITS)
+            checks.check_choice(self.init, "init", _INITS)
         if self.sample_size not in ("auto", None):
-            check_count(self.sample_size, "sample_size")
+            checks.check_count(self.sample_size, "sample_size")
 
     def _as_points(self, X: Any, fitting: bool) -> np.ndarray:
+        objects = not hasattr(self, "n_features_in_")
         if fitting:
-            objects = callable(self.metric) and not is_sparse(X) and not is_table_of_numbers(X)
-        else:
-            objects = not hasattr(self, "n_features_in_")
+            objects = callable(self.metric) and not checks.is_sparse(X)
+            objects = objects and not checks.is_table_of_numbers(X)
         metric = self.metric if fitting else self._metric.name
-        return as_objects(X) if objects else as_points(X, metric=metric)
+        return checks.as_objects(X) if objects else checks.as_points(X, metric=metric)
 
     def _solver(
         self, X: np.ndarray, weights: np.ndarray, k: int, rng: np.random.Generator
@@ -124,9 +115,10 @@ class KMedoids(Partitioner):
         metric = choose_metric(self.metric, X, self.p, self.metric_params, weights)
         init = self.init
         if np.ndim(init) == X.ndim == 2 and not metric.precomputed:
-            metric.check(init := as_centers(init, X.shape[1], "init", k, metric.name), "init")
+            init = checks.as_centers(init, X.shape[1], "init", k, metric.name)
+            metric.check(init, "init")
         elif self._start_is_given:
-            init = as_row_numbers(init, len(X), "init", k)
+            init = checks.as_row_numbers(init, len(X), "init", k)
         settings = Settings(k, init, self._effort, self.max_iter, self.sample_size)
         return MedoidSolver(replace(metric, always_compile=True), X, weights, settings, rng)
 
@@ -136,8 +128,9 @@ class KMedoids(Partitioner):
         if centers is None:
             return self.medoid_indices_
         if not hasattr(self, "n_features_in_"):
-            return as_objects(centers)
-        return as_centers(centers, self.n_features_in_, "cluster_centers_", None, self._metric.name)
+            return checks.as_objects(centers)
+        d, metric = self.n_features_in_, self._metric.name
+        return checks.as_centers(centers, d, "cluster_centers_", None, metric)
 
     def _costs(self, X: np.ndarray) -> np.ndarray:
         return self._metric.nearest(X, self._fitted_centers())[1]

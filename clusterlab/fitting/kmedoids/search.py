@@ -2,6 +2,9 @@
 
 import numpy as np
 
+from clusterlab.core import weighted
+from clusterlab.engine.distances import table
+from clusterlab.engine.formulas import in_tiles
 from clusterlab.engine.matrix import Matrix
 from clusterlab.engine.seeding import draw
 from clusterlab.engine.swaps import Swaps
@@ -16,7 +19,7 @@ def improve(
     D, k = run.D, len(run.nearest.medoids)
     if k == 1:  # The descent has already tried every row.
         return run
-    trials = _count_trials(D, k, briefly) * (tuning.THOROUGH if effort == "thorough" else 1)
+    trials = _count_trials(D, k, briefly) * tuning.EFFORT[effort]
     with Progress("Searching", trials) as progress:
         for _ in range(trials):
             if run.cost == 0:
@@ -49,3 +52,31 @@ def _shaken(run: Swaps, rng: np.random.Generator) -> np.ndarray:
         clusters = D[medoids, rng.integers(len(D), size=1)][:, 0].argsort(kind="stable")
     medoids[clusters[:count]] = draw(run.nearest.first * D.weights, count, rng)
     return medoids
+
+
+def polish(D: Matrix, medoids: np.ndarray, max_passes: int) -> np.ndarray:
+    """From the medoids of a sample to better ones among all the rows, by the likeliest swaps.
+
+    Those are the rows served worst, and the rows nearest to each cluster's mean and to its medoid.
+    """
+    run, X = Swaps(D, len(medoids)), D.layout.data
+    run.follow(medoids)
+    for _ in range(max_passes):
+        before, near = run.cost, run.nearest
+        lists = [_least(np.arange(len(D)), -near.first * D.weights)]
+        for rows in filter(len, np.split(near.members, near.starts[1:-1])):
+            middle = weighted.mean(X[rows], D.weights[rows])
+            to_middle = table(str(D.metric), X[rows], middle[None])[:, 0]
+            lists += [_least(rows, to_middle), _least(rows, near.first[rows])]
+        run.descend(near.medoids, in_tiles(np.concatenate(lists)), 1)
+        if run.cost >= before * (1 - tuning.WORTH_A_PASS):
+            break
+    return run.nearest.medoids
+
+
+def _least(rows: np.ndarray, values: np.ndarray) -> np.ndarray:
+    """Those with the least values, repeated if need be, so that a tile holds neighbours."""
+    count = tuning.SHORTLIST
+    if len(rows) > count:
+        rows = rows[values <= np.partition(values, count - 1)[count - 1]]
+    return np.resize(rows, count)

@@ -7,11 +7,9 @@ import numpy as np
 
 from clusterlab.engine.formulas import WIDE, neighbours_together
 from clusterlab.engine.matrix import Matrix
-from clusterlab.engine.seeding import draw
 from clusterlab.engine.swaps import Swaps
 from clusterlab.fitting import tuning
-from clusterlab.fitting.kmedoids.polish import polish
-from clusterlab.fitting.kmedoids.search import improve
+from clusterlab.fitting.kmedoids.search import improve, polish
 from clusterlab.fitting.kmedoids.starts import draw_start, plus_plus_rows
 from clusterlab.fitting.sampling import weighted_sample
 from clusterlab.fitting.solution import Restart, Solution
@@ -75,7 +73,7 @@ class MedoidSolver:
     def _rough_clusters(self, rng: np.random.Generator) -> tuple[np.ndarray, np.ndarray]:
         """Each distinct row's label and distance, under medoids drawn from a small sample."""
         metric, X, k = self.metric, self.X, self.settings.k + tuning.MORE_STRATA
-        chosen, masses = weighted_sample(rng, self.masses, tuning.medoids_rough_rows(k))
+        chosen, masses = weighted_sample(rng, self.masses, tuning.rough_rows(self.settings.k))
         rows = self.distinct[chosen]
         few, centers = X[rows], metric.centers_at(X, rows)
         seeds = plus_plus_rows(lambda at: metric.table(few, centers[at]), masses, k, rng)
@@ -128,15 +126,16 @@ class MedoidSolver:
         if init == "heuristic":
             totals = [D.weights @ D[:, np.arange(len(D))[at]] for at in row_blocks(len(D), 256)]
             return np.concatenate(totals).argsort(kind="stable")[:k]
-        return draw_start(D, D.weights, k, init, rng, draw)
+        return draw_start(D, D.weights, k, init, rng)
 
     def _polish(self, medoids: np.ndarray) -> np.ndarray:
         # Rows that lie cluster by cluster in memory are read several times faster.
         labels = self._nearest(medoids)[0][self.distinct]
         order = labels.astype(np.min_scalar_type(len(medoids))).argsort(kind="stable")
-        sample, everything = (self.rows, self.D.weights), (self.distinct[order], self.masses[order])
-        formula, max_iter = self.metric.compiled, self.settings.max_iter
-        return polish(formula, self.prepared, sample, everything, medoids, max_iter)
+        rows, position = self.distinct[order], np.empty(len(self.X), int)
+        position[rows] = np.arange(len(rows))
+        D = Matrix.of_points(self.metric.compiled, self.prepared[rows], self.masses[order])
+        return rows[polish(D, position[medoids], self.settings.max_iter)]
 
     def _nearest(self, medoids: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         metric = replace(self.metric, is_prepared=True)

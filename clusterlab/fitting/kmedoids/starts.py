@@ -11,31 +11,22 @@ from clusterlab.support.progress import heartbeat
 
 
 def draw_start(
-    D: Any,
-    weights: np.ndarray,
-    k: int,
-    how: str,
-    rng: np.random.Generator,
-    draw: Callable = weighted.draw,
+    D: Any, weights: np.ndarray, k: int, how: str, rng: np.random.Generator
 ) -> np.ndarray:
     """K rows: by PAM's BUILD, at random, or else by k-means++."""
     if how == "build":
         return lazy_build(D, weights, k)
     if how in ("random", "points"):
         return weighted.forgy(weights, k, rng)
-    return plus_plus_rows(lambda rows: D[:, rows], weights, k, rng, draw)
+    return plus_plus_rows(lambda rows: D[:, rows], weights, k, rng)
 
 
 def plus_plus_rows(
-    columns: Callable,
-    weights: np.ndarray,
-    k: int,
-    rng: np.random.Generator,
-    draw: Callable = weighted.draw,
+    columns: Callable, weights: np.ndarray, k: int, rng: np.random.Generator
 ) -> np.ndarray:
     """k-means++ with the run's own cost: odds grow with distance, not with its square."""
     best = partial(weighted.best_candidate, distance=lambda _, rows: columns(rows))
-    return weighted.kmeans_plus_plus(np.arange(len(weights)), weights, k, rng, True, best, draw)
+    return weighted.kmeans_plus_plus(np.arange(len(weights)), weights, k, rng, True, best)
 
 
 def lazy_build(D: Any, weights: np.ndarray, k: int) -> np.ndarray:

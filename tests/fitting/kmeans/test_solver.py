@@ -24,6 +24,13 @@ def test_every_fit_ends_at_its_means(seed, shape, k, search):
     assert_array_equal(model.predict(X), model.labels_)
 
 
+@pytest.mark.parametrize("scale", [1e-30, 1e30])
+def test_float32_whose_squares_leave_its_range(scale):
+    X = (oracles.blobs(60, 2, 4) * scale).astype(np.float32)
+    narrow, wide = (cl.KMeans(4, random_state=0).fit(each) for each in (X, X.astype(float)))
+    assert_array_equal(narrow.restarts_[0].start, wide.restarts_[0].start)
+
+
 def test_weights_that_fall_to_nothing():
     X = np.random.default_rng(5).uniform(0, 20, (2000, 2))
     weights = np.exp(-((X - X[0]) ** 2).sum(1) / 2)
