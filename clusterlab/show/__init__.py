@@ -16,7 +16,7 @@ _HOMES = {
     "playground": "exhibits.playground",
     "practice": "exhibits.practice",
     "race": "player",
-    "restarts": "exhibits.restarts",
+    "restarts": "player",
     "source": "code",
     "start_map": "exhibits.start_map",
     "swap_picker": "exhibits.swap_picker",

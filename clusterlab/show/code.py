@@ -4,7 +4,6 @@ import ast
 import inspect
 import textwrap
 from collections.abc import Callable
-from dataclasses import dataclass
 from typing import Any
 
 from clusterlab.core.kmeans import lloyd_steps
@@ -57,36 +56,17 @@ def encode_loop(scene: Scene) -> dict[str, Any]:
     return {"lines": lines, "marked": marked}
 
 
-@dataclass(frozen=True, repr=False)
-class SourceCode:
+class SourceCode(str):
     """Python code, as :func:`source` returns it."""
 
-    text: str
-
-    def __repr__(self) -> str:
-        return self.text
+    __repr__ = str.__str__
 
     def _repr_markdown_(self) -> str:
-        return f"````python\n{self.text}\n````"
+        return f"````python\n{self}\n````"
 
 
 def source(*functions: Callable[..., Any], docstrings: bool = True) -> SourceCode:
-    """The code of some functions, highlighted and without type annotations, for a cell's last line.
-
-    Parameters
-    ----------
-    *functions
-        Such as those of ``clusterlab.core``.
-    docstrings
-        Whether to show these too.
-
-    Examples
-    --------
-    >>> from clusterlab.core import distances
-    >>> source(distances.manhattan, docstrings=False)
-    def manhattan(X, centers):
-        return np.abs(X[:, None] - centers).sum(axis=2)
-    """
+    """The code of some functions, highlighted and without annotations, for a cell's last line."""
     texts = []
     for function in functions:
         signature, docstring, body = _parts(function)

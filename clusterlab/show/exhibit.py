@@ -58,6 +58,9 @@ class Exhibit(ABC):
             "})()</script></div>"
         )
 
+    def __repr__(self) -> str:
+        return f"<{type(self).__name__}: {' '.join(scene.summary() for scene in self.scenes)}>"
+
     def _repr_mimebundle_(self, **_: Any) -> dict[str, Any]:
         bundle = {"text/plain": repr(self), "text/html": self.html()}
         return bundle | ({"image/png": self._still.png()} if self._still else {})

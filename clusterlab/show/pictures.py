@@ -112,15 +112,7 @@ class RenderedFigure:
 
 
 def figure(fig: Figure, alt: str) -> RenderedFigure:
-    """Close a matplotlib figure and return it as a compact picture, for a cell's last line.
-
-    Parameters
-    ----------
-    fig
-        The figure.
-    alt
-        What it shows, for readers who cannot see it.
-    """
+    """Close a matplotlib figure and return it as a compact picture, described by `alt`."""
     if not isinstance(fig, Figure):
         raise TypeError(f"Expected a matplotlib Figure (try ax.figure), got {type(fig).__name__}.")
     return RenderedFigure(fig, alt)

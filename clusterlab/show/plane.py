@@ -25,7 +25,7 @@ class Plane:
         self.d = X.shape[1]
         if self.d > 2:
             self._mean = X.mean(axis=0, dtype=float)
-            self._axes, self._shares = _principal_axes(X - self._mean)
+            self._axes, self.shares = _principal_axes(X - self._mean)
         everything = self.project(X)
         # Outliers are what a reader looks for, so thinning keeps the outermost rows.
         priority = np.random.default_rng(0).random(len(X))
@@ -75,15 +75,15 @@ class Plane:
         """The inverse of :meth:`pixels`."""
         return np.multiply(pixels, [self.unit, -self.unit]) + np.array([self.low[0], self.high[1]])
 
-    def axis_names(self) -> list[str]:
-        """The two axes of a projection."""
-        return [f"PCA {i + 1} ({s:.0%} of the variance)" for i, s in enumerate(self._shares)]
+    def drawn(self, names: Sequence[str] | None) -> list[str]:
+        """The names of the points that are in the picture."""
+        return [names[row] for row in self.rows] if names else []
 
     def note(self, n: int) -> str:
         """What the picture leaves out."""
         notes = []
         if self.d > 2:
-            share = self._shares.sum()
+            share = self.shares.sum()
             notes.append(f"PCA view of {self.d} dimensions, with {share:.0%} of the variance.")
         if len(self.rows) < n:
             notes.append(f"{len(self.rows):,} of {n:,} points are drawn; all are clustered.")

@@ -1,4 +1,4 @@
-"""Play one run, or several side by side."""
+"""Play one run, several side by side, or restarts."""
 
 from collections.abc import Mapping, Sequence
 from os import PathLike
@@ -12,6 +12,8 @@ from clusterlab.show.exhibit import Exhibit, Json
 from clusterlab.show.page import standalone
 from clusterlab.show.plane import Plane
 from clusterlab.show.scene import Scene
+from clusterlab.show.story import Frame
+from clusterlab.show.wording import number
 from clusterlab.support.files import write_atomically
 from clusterlab.trace import Trace
 
@@ -31,8 +33,7 @@ class Player(Exhibit):
         loop: bool = False,
         code: bool = False,
     ) -> None:
-        self.code = code
-        self.scenes, self.autoplay, self.loop = scenes, bool(autoplay), bool(loop)
+        self.scenes, self.autoplay, self.loop, self.code = scenes, bool(autoplay), bool(loop), code
         self.kind = "play" if len(scenes) == 1 else "race"
 
     def encode(self) -> Json:
@@ -56,9 +57,6 @@ class Player(Exhibit):
         else:
             raise ValueError(f"A player is saved as .gif or .html, got {Path(path).name!r}.")
         write_atomically(path, lambda draft: draft.write_bytes(content))
-
-    def __repr__(self) -> str:
-        return f"<Player: {' '.join(scene.summary() for scene in self.scenes)}>"
 
 
 def play(
@@ -105,15 +103,7 @@ def play(
 def race(
     traces: Mapping[str, Trace], *, names: Sequence[Any] | None = None, paths: bool = False
 ) -> Player:
-    """Play runs side by side on one clock. Runs on the same data share their axes.
-
-    Parameters
-    ----------
-    traces
-        Each run under its title.
-    names, paths
-        As in :func:`play`.
-    """
+    """Play runs side by side, each under its title. Runs on the same data share their axes."""
     if not isinstance(traces, Mapping) or not traces:
         raise TypeError("race takes a dict of one or more traces, each under its title.")
     scenes = [Scene(run, title=title, names=names, paths=paths) for title, run in traces.items()]
@@ -122,4 +112,35 @@ def race(
         plane = Plane(X, *(frame.centers for scene in scenes for frame in scene.frames))
         for scene in scenes:
             scene.plane = plane
+    return Player(scenes)
+
+
+def restarts(traces: Sequence[Trace], scores: Sequence[float], name: str = "Q") -> Player:
+    """Play each run's start and end, beside the run with the lowest score so far."""
+    if not 0 < len(traces) == len(scores) or not np.isfinite(scores).all():
+        raise ValueError(f"Expected one finite score for each of {len(traces)} runs, got {scores}.")
+    if len({(run.X.tobytes(), run.method, run.metric, run.p) for run in traces}) > 1:
+        raise ValueError("Restarts must share their points, their method and their distance.")
+    unlabelled = np.full(len(traces[0].X), -1)
+    kept = Frame("restart", "None yet", "No run has ended.", traces[0].X[:0], unlabelled, np.inf)
+    current, best = [], []
+    for n, (run, score) in enumerate(zip(traces, scores, strict=True), start=1):
+        heading, text = f"Run {n} of {len(traces)}", f"{name} = {number(score, extra_places=1)}"
+        start = next(step.centers for step in run.steps if step.kind == "start")
+        current.append(Frame("restart", heading, "It starts here.", start, unlabelled, np.inf))
+        best.append(kept)
+        lower = score < kept.cost and not np.isclose(score, kept.cost, rtol=1e-12, atol=0)
+        if lower:
+            kept = Frame("restart", f"Run {n}", f"It has {text}.", run.centers, run.labels, score)
+        outcome = "the lowest so far, so it is kept" if lower else "no lower, so it is dropped"
+        caption = f"It ends with {text}. That is {outcome}."
+        current.append(Frame("restart", heading, caption, run.centers, run.labels, score))
+        best.append(kept)
+    plane = Plane(traces[0].X, *(frame.centers for frame in current))
+    scenes = [
+        Scene(traces[-1], title="This run", plane=plane, frames=current),
+        Scene(traces[int(np.argmin(scores))], title="Best so far", plane=plane, frames=best),
+    ]
+    for scene in scenes:
+        scene.story.cost_name = name
     return Player(scenes)

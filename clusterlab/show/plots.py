@@ -32,19 +32,8 @@ def panels(
 ) -> tuple[Figure, np.ndarray]:
     """A figure with `n` panels in the course's style.
 
-    Parameters
-    ----------
-    n, columns
-        How many panels, and how many of them in a row: by default, up to three.
-    size
-        The whole figure's width and height in inches.
-    **options
-        Passed to ``matplotlib.pyplot.subplots``, such as ``sharey=True``.
-
-    Returns
-    -------
-    figure, axes
-        The axes are a flat array, even when there is one.
+    Returns the figure and a flat array of its axes. A row has `columns` panels, by default up to
+    three. `size` is the figure's in inches, and `options` go to ``matplotlib.pyplot.subplots``.
     """
     check_count(n, "n")
     columns = check_count(columns or (2 if n == 4 else min(n, 3)), "columns")
@@ -55,15 +44,11 @@ def panels(
     for ax in grid.flat[n:]:
         ax.remove()
     for ax in grid.flat[:n]:
-        style(ax)
+        ax.set_prop_cycle(color=PALETTE)
+        ax.spines[["top", "right"]].set_visible(False)
+        ax.spines[["left", "bottom"]].set_color(FAINT)
+        ax.tick_params(color=FAINT, labelcolor="#52606d", labelsize=9)
     return fig, grid.ravel()[:n]
-
-
-def style(ax: Axes) -> None:
-    ax.set_prop_cycle(color=PALETTE)
-    ax.spines[["top", "right"]].set_visible(False)
-    ax.spines[["left", "bottom"]].set_color(FAINT)
-    ax.tick_params(color=FAINT, labelcolor="#52606d", labelsize=9)
 
 
 def clusters(
@@ -81,23 +66,10 @@ def clusters(
 ) -> Axes:
     """Draw points by cluster, with equal axes. Above two dimensions, the view is by PCA.
 
-    Parameters
-    ----------
-    X
-        Points, shape (n, d). Above 2,000, a sample is drawn.
-    labels
-        Each point's cluster: a number from 0, or any other value such as a species. Without
-        labels, or where a label is negative or NaN, points are grey.
-    centers
-        Shape (K, d), drawn as large outlined markers.
-    ax
-        Where to draw; by default, a new figure.
-    metric, p, regions
-        With ``regions``, tint each place by its nearest centre under this distance.
-    paths
-        Join each point to its centre, along the axes under Manhattan distance.
-    names, title
-        Text beside each point, and above the panel.
+    `labels` are numbers from 0, or other values such as species; a point with none, or with a
+    negative one or NaN, is grey. `centers` are drawn as large markers. `regions` tints each place
+    by its nearest centre under `metric` and `p`, and `paths` joins each point to its centre.
+    `names` stand beside the points. Above 2,000 points, a sample is drawn.
     """
     points = as_points(X)
     codes, names = _label_codes(labels, len(points)), checked_names(names, len(points))
@@ -120,20 +92,18 @@ def clusters(
         draw_paths(ax, plane, codes, xy, plane.has_stairs(metric, p))
     draw_points(ax, plane.points, codes)
     draw_centers(ax, xy)
-    draw_names(ax, plane.points, [names[row] for row in plane.rows] if names else [])
+    draw_names(ax, plane.points, plane.drawn(names))
     if regions or plane.d == 1:
         fit_to_plane(ax, plane)
     else:
         ax.margins(0.1)
         # Axes that share both limits can only keep them equal by changing their shape.
-        shared = (
-            ax.get_shared_x_axes().get_siblings(ax)[1:]
-            + ax.get_shared_y_axes().get_siblings(ax)[1:]
-        )
+        groups = ax.get_shared_x_axes(), ax.get_shared_y_axes()
+        shared = any(len(group.get_siblings(ax)) > 1 for group in groups)
         ax.set_aspect("equal", adjustable="box" if shared else "datalim")
     if plane.d > 2:
-        ax.set_xlabel(plane.axis_names()[0], fontsize=9)
-        ax.set_ylabel(plane.axis_names()[1], fontsize=9)
+        for n, (axis, share) in enumerate(zip((ax.xaxis, ax.yaxis), plane.shares, strict=True), 1):
+            axis.set_label_text(f"PCA {n} ({share:.0%} of the variance)", fontsize=9)
     if title is not None:
         ax.set_title(str(title), fontsize=11, color=INK, parse_math=False)
     return ax

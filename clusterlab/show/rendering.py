@@ -4,6 +4,7 @@ import textwrap
 import warnings
 from collections.abc import Iterator, Sequence
 from io import BytesIO
+from typing import Any
 
 import numpy as np
 from matplotlib.axes import Axes
@@ -52,28 +53,13 @@ def draw_stage(ax: Axes, scene: Scene, index: int, blend: float = 1.0) -> None:
         line = {"ls": ":"} if scene.paths else {"path_effects": plots.halo(3.5)}
         ax.plot(*trail.T, marker="o", color=shade, mfc="white", lw=1.5, ms=3.5, zorder=3, **line)
     plots.draw_centers(ax, xy)
-    plots.draw_names(
-        ax, plane.points, [scene.names[row] for row in plane.rows] if scene.names else []
-    )
+    plots.draw_names(ax, plane.points, plane.drawn(scene.names))
     plots.draw_names(ax, xy, scene.center_names, side=-1)
     plots.fit_to_plane(ax, plane)
     ax.set(xticks=[], yticks=[])
     ax.spines[:].set(color=FAINT, visible=True)
     ax.set_title(scene.title, loc="left", fontsize=10, color=INK, parse_math=False)
     ax.set_xlabel(plane.note(len(scene.trace.X)), fontsize=7, color=GREY, wrap=True)
-
-
-def _draw_curve(ax: Axes, scene: Scene, index: int) -> None:
-    costs = np.array([np.nan if f.kind == "try" else f.cost for f in scene.frames])
-    steps = np.flatnonzero(np.isfinite(costs))
-    ax.plot(steps, costs[steps], color=FAINT, lw=1.5)
-    ax.plot(steps[steps <= index], costs[steps[steps <= index]], color=INK, lw=1.8)
-    cost = scene.frames[index].cost
-    ax.plot(index, cost, "o", color=INK, ms=5, clip_on=False)
-    plots.style(ax)
-    ax.set(xticks=[], yticks=[], xlim=(0, len(costs)))
-    value = number(cost) if np.isfinite(cost) else ""
-    ax.set_title(f"{scene.story.cost_name}  {value}", loc="left", fontsize=10, color=INK)
 
 
 def draw_frame(scenes: Sequence[Scene], index: int, blend: float = 1.0) -> Figure:
@@ -83,17 +69,14 @@ def draw_frame(scenes: Sequence[Scene], index: int, blend: float = 1.0) -> Figur
     for lane, scene in enumerate(scenes):
         at, left, width = min(index, len(scene.frames) - 1), (lane + 0.04) / lanes, 0.92 / lanes
         stage = (0.015, 0.07, 0.64, 0.85) if alone else (left, 0.42, width, 0.52)
-        curve = (0.68, 0.07, 0.3, 0.3) if alone else (left, 0.03, width, 0.1)
         x, y = (0.68, 0.92) if alone else (left, 0.37)
         draw_stage(fig.add_axes(stage), scene, at, blend if at == index else 1.0)
-        _draw_curve(fig.add_axes(curve), scene, at)
-        frame = scene.frames[at]
+        frame, ink = scene.frames[at], dict[str, Any](color=INK, va="top", parse_math=False)
         caption = textwrap.fill(frame.caption, 32 if alone else 50)
-        fig.text(x, y, frame.heading, va="top", size=12, weight="bold", color=INK)
-        below = y - 0.32 / fig.get_figheight()
-        fig.text(
-            x, below, caption, va="top", size=9.5, color=INK, linespacing=1.4, parse_math=False
-        )
+        fig.text(x, y, frame.heading, size=12, weight="bold", **ink)
+        fig.text(x, y - 0.32 / fig.get_figheight(), caption, size=9.5, linespacing=1.4, **ink)
+        if np.isfinite(frame.cost):
+            fig.text(x, 0.11, f"{scene.story.cost_name} {number(frame.cost)}", size=14, **ink)
     return fig
 
 

@@ -76,7 +76,7 @@ class Scene:
             "alt": self.summary(),
             "note": self.plane.note(len(self.trace.X)),
             "costName": self.story.cost_name,
-            "names": [self.names[row] for row in self.plane.rows] if self.names else [],
+            "names": self.plane.drawn(self.names),
             "centerNames": self.center_names,
             "paths": self.paths and ("stairs" if self.has_stairs else "straight"),
             "frames": frames,
@@ -123,11 +123,7 @@ def coordinates(plane: Plane, xy: np.ndarray) -> str:
 
 
 def sparse_letters(values: np.ndarray, chosen: np.ndarray) -> str:
-    """The chosen values as letters from A, each after the count of the entries skipped, if any.
-
-    >>> sparse_letters(np.array([1, 0, 0, 2]), np.array([True, False, False, True]))
-    'B2C'
-    """
+    """The chosen values as letters from A, each after the count of the entries skipped, if any."""
     rows = np.flatnonzero(chosen)
     skips = np.diff(rows, prepend=-1) - 1
     pairs = zip(skips.tolist(), values[rows].tolist(), strict=True)

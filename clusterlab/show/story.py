@@ -32,12 +32,6 @@ class Frame:
     measured: np.ndarray | None = None
 
 
-def _moved(step: Step, before: Step) -> int:
-    """How many centres moved by more than rounding explains."""
-    rounding = 8 * np.spacing(np.abs(step.centers).max(axis=0))
-    return int((np.abs(step.centers - before.centers) > rounding).any(axis=1).sum())
-
-
 class Story:
     """The frames of one trace."""
 
@@ -129,7 +123,7 @@ class Story:
             "Each centre moves to the mean of its points. "
             f"The longest move is {number(shifts.max())}."
         )
-        if not _moved(step, before):
+        if np.allclose(step.centers, before.centers, rtol=1e-15, atol=0):
             caption = "Each centre is already at the mean of its points."
         if empty := len(step.centers) - int((np.bincount(before.labels) > 0).sum()):
             caption = (
@@ -144,11 +138,7 @@ class Story:
         self._iteration += 1
         # A centre has jumped if it keeps none of its points.
         jumped = len(step.centers) - len(np.unique(step.labels[step.labels == before.labels]))
-        action = f"shifts {count(_moved(step, before), 'centre')}"
-        if jumped:
-            shifted = _moved(step, before) - jumped
-            action = f"moves {count(jumped, 'centre')} to a new place"
-            action += f" and shifts {count(shifted, 'other')}" if shifted > 0 else ""
+        action = f"moves {count(jumped, 'centre')} to a new place" if jumped else "shifts centres"
         caption = (
             f"The run is at a local optimum, so the search {action}. "
             f"{self._migrants(step, before)} {self._cost_change(step, before)}"
@@ -196,14 +186,9 @@ class Story:
         heading = f"Swaps {first:,}–{self._swaps:,}" if len(run) > 1 else f"Swap {first:,}"
         best = min(run, key=lambda step: float(f"{step.delta:.9g}"))
         caption = (
-            f"PAM refuses {len(run):,} swaps. The best of them puts {self.name(best.candidate)} "
-            f"in place of {self.name(best.removed)}, with S = {self.price(best)}."
+            f"PAM refuses {count(len(run), 'swap')}. The lowest S is {self.price(best)}, with "
+            f"{self.name(best.candidate)} in place of {self.name(best.removed)}."
         )
-        if len(run) == 1:
-            caption = (
-                f"With {self.name(best.candidate)} in place of {self.name(best.removed)}, "
-                f"S = {self.price(best)}, which is not negative. PAM refuses the swap."
-            )
         refused = [s.candidate for s in run if s.candidate is not None and len(run) <= FEW]
         return self._frame(run[-1], f"{heading}: refused", caption, refused=refused)
 

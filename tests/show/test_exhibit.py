@@ -101,7 +101,7 @@ def test_degenerate_data_is_drawn(points):
         (lambda: cl.play(run()).save("run.mp4"), ".gif or .html"),
         (lambda: cl.show.race([run()]), "dict"),
         (lambda: cl.show.explore(run), "at least one"),
-        (lambda: cl.show.explore(run, k=[]), "k has no choices"),
+        (lambda: cl.show.explore(run, k=[]), "one choice for each"),
         (lambda: cl.show.explore(run, metric="euclidean"), "list of choices"),
         (lambda: cl.show.explore(run, k=range(121)), "121 combinations"),
         (lambda: cl.show.explore(lambda k: None, k=[1]), "returned NoneType"),

@@ -85,7 +85,7 @@ def test_an_escape_tells_a_jump_from_a_shift():
     stuck, freed = (cl.kmeans_steps(X, c) for c in ([[0], [1], [110]], [[0.5], [100], [120]]))
     move = replace(freed.steps[1], kind="move")
     frame = Story(replace(stuck, steps=(*stuck.steps, move)), None).frames(ending=False)[-1]
-    assert "moves 1 centre to a new place and shifts 2 others" in frame.caption
+    assert "moves 1 centre to a new place." in frame.caption
 
 
 def test_bounds_are_counted_only_on_request():

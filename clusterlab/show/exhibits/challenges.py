@@ -5,7 +5,7 @@ from collections.abc import Callable
 import numpy as np
 
 from clusterlab.scores import q_index
-from clusterlab.show.wording import count, number
+from clusterlab.show.wording import number
 from clusterlab.trace import Trace
 from clusterlab.tracing.kmeans import kmeans_steps
 
@@ -37,8 +37,7 @@ def _empty_cluster(X: np.ndarray, run: Run) -> Judgement:
     yours = run(X, "K-means")
     assignments = [step.labels for step in yours.steps if step.kind == "assign"]
     sizes = [np.bincount(labels, minlength=len(yours.centers)).min() for labels in assignments]
-    why = f"The smallest cluster has {count(min(sizes), 'point')}, in iteration "
-    why += f"{np.argmin(sizes) + 1}."
+    why = f"Iteration {np.argmin(sizes) + 1} has the smallest cluster, of size {min(sizes)}."
     if not sizes[0]:
         why += " Harder: let every centre win a point at first, and one lose them all later."
     return not min(sizes), why, {"Your run": yours}

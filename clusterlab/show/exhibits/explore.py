@@ -92,29 +92,18 @@ class Explorer(Exhibit):
 
 
 def explore(function: Callable[..., Any], /, **choices: Iterable[Any]) -> Explorer:
-    """Put a function's arguments on sliders and buttons.
+    """Put a function's arguments on sliders and buttons. Every combination is computed at once.
 
-    Every combination is computed at once. So the controls work in a stored notebook and on a page,
-    and nothing that later cells do can change what they show.
-
-    Parameters
-    ----------
-    function
-        Returns a trace, a dict of traces to race, a player, a matplotlib figure or a
-        :func:`figure`. The controls open on its default values, or else on the first choices.
-    **choices
-        A list of values for each argument; at most 120 combinations. A slider named ``step`` or
-        ``iteration`` has a play button.
+    `function` returns a trace, a dict of traces to race, a player or a figure. `choices` lists the
+    values of each argument, in at most 120 combinations. The controls open on the function's
+    defaults. A slider named ``step`` or ``iteration`` has a play button.
     """
-    if not choices:
-        raise ValueError("explore needs at least one list of choices, such as k=[2, 3, 4].")
-    lists = {}
     for name, values in choices.items():
         if isinstance(values, str) or not isinstance(values, Iterable):
             raise TypeError(f"{name} must be a list of choices, got {values!r}.")
-        lists[name] = list(values)
-        if not lists[name]:
-            raise ValueError(f"{name} has no choices.")
+    lists = {name: list(values) for name, values in choices.items()}
+    if not lists or not all(lists.values()):
+        raise ValueError("explore needs at least one choice for each control, as in k=[2, 3, 4].")
     if (total := math.prod(map(len, lists.values()))) > MOST_COMBINATIONS:
         raise ValueError(f"These choices make {total:,} combinations; {MOST_COMBINATIONS} at most.")
     return Explorer(function, lists)

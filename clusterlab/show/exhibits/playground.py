@@ -1,8 +1,4 @@
-"""A run whose points, starts and settings the reader changes.
-
-The browser holds the state and sends all of it with each request. So :func:`answer` keeps none,
-and serves a kernel and Python in the browser alike.
-"""
+"""A run whose points, starts and settings the reader changes. Each request holds all of them."""
 
 from itertools import product
 from typing import Any
@@ -14,7 +10,6 @@ from clusterlab.distances import distance_table
 from clusterlab.show.exhibit import Json, LiveExhibit
 from clusterlab.show.exhibits.challenges import GOALS, JUDGES, best_restart
 from clusterlab.show.exhibits.own_numbers import read_points
-from clusterlab.show.exhibits.shapes import SHAPES, draw_shape
 from clusterlab.show.plane import MOST_POINTS, Plane, flat_points, plane_of
 from clusterlab.show.player import Player
 from clusterlab.show.scene import Scene
@@ -34,6 +29,30 @@ CHOICES = {
     "metric": ["Euclidean", "Manhattan", "Chebyshev"],
     "start": ["huddled", "Forgy", "k-means++"],
 }
+
+
+def _arc(x: float, y: float, radius: float, turns: tuple[float, float], n: int) -> np.ndarray:
+    angles = 2 * np.pi * np.linspace(*turns, n)
+    return np.column_stack([x + radius * np.cos(angles), y + radius * np.sin(angles)])
+
+
+# Groups that a person sees at once and K-means does not find. Each has the places of its points in
+# the picture before noise, and the noise's standard deviation.
+SHAPES: dict[str, list[tuple[np.ndarray, float]]] = {
+    "rings": [(_arc(500, 360, 280, (0, 1), 200), 14), (_arc(500, 360, 100, (0, 1), 100), 14)],
+    "moons": [(_arc(380, 430, 240, (0.5, 1), 150), 18), (_arc(620, 300, 240, (0, 0.5), 150), 18)],
+    "stripes": [(np.linspace((90, y), (910, y), 100), 14) for y in (220, 360, 500)],
+    "unequal": [
+        (np.full((260, 2), (400, 360)), 90),
+        *((np.full((20, 2), (760, y)), 15) for y in (290, 430)),
+    ],
+}
+
+
+def draw_shape(name: str) -> list[np.ndarray]:
+    """The points of each group."""
+    rng = np.random.default_rng(0)
+    return [rng.normal(places, noise).round() for places, noise in SHAPES[name]]
 
 
 def _draw_starts(X: np.ndarray, k: int, start: str, seed: int) -> np.ndarray:
@@ -116,6 +135,7 @@ class Playground(LiveExhibit):
         self._goal = challenge and GOALS[check_choice(challenge, "challenge", GOALS)]
         # A challenge begins with a sound run: from the points nearest to the best centres.
         starts = X[_nearest_rows(X, best_restart(X, k).centers)].tolist() if challenge else None
+        room = ROOM_FOR_AN_OUTLIER if challenge == "outlier" else ROOM
         self._state = {name: choices[0] for name, choices in CHOICES.items()} | {
             "data": "given",
             "X": X.tolist(),
@@ -123,9 +143,7 @@ class Playground(LiveExhibit):
             "challenge": challenge,
             "starts": starts,
             "seed": int(np.random.default_rng(random_state).integers(2**31)),
-            "window": Plane(
-                X, margin=ROOM_FOR_AN_OUTLIER if challenge == "outlier" else ROOM
-            ).window,
+            "window": Plane(X, margin=room).window,
         }
         # The reader's work is kept under this name, so it must not change between releases.
         self._key = f"playground:{k}:{challenge}:{crc32(X.astype('<f4').tobytes())}"
@@ -154,28 +172,14 @@ class Playground(LiveExhibit):
         self.trace = scenes[0].trace
         return reply
 
-    def __repr__(self) -> str:
-        return f"<Playground: {self.scenes[0].summary()}>"
-
 
 def playground(
     X: Any, k: int, *, challenge: str | None = None, random_state: Any = 0
 ) -> Playground:
     """Drag centres and points, draw or paste data, and change K, method, metric and start.
 
-    The library runs again after each change: in the kernel, or on the course's site in the
-    browser. With neither, the method, the metric and the start switch among recorded runs.
-
-    Parameters
-    ----------
-    X
-        At most 2,000 points in two dimensions.
-    k
-        The number of clusters.
-    challenge
-        ``"local optimum"``, ``"empty cluster"``, ``"Q against SSE"`` or ``"outlier"``: a way to
-        break K-means, which the playground states and verifies.
-    random_state
-        The seed of the drawn starts.
+    `X` has two columns and at most 2,000 rows, and `random_state` seeds the drawn starts. A
+    `challenge` is a way to break K-means, which the playground states and verifies:
+    ``"local optimum"``, ``"empty cluster"``, ``"Q against SSE"`` or ``"outlier"``.
     """
     return Playground(X, k, challenge, random_state)

@@ -114,19 +114,8 @@ class StartMap(LiveExhibit):
 def start_map(X: Any, fixed_centers: Any) -> StartMap:
     """Colour each place where K-means' last centre could start by the optimum that it reaches.
 
-    A click plays the run from the middle of that square. The result's ``optima`` are the final
-    SSEs, best first, each with those up to 1% above it; its ``shares`` are their parts of the map.
-
-    Parameters
-    ----------
-    X
-        At most 2,000 points in two dimensions.
-    fixed_centers
-        Where the other K − 1 centres start.
-
-    Examples
-    --------
-    >>> start_map([[0, 0], [0, 2], [3, 0], [3, 2]], [[1.5, 0]]).optima.tolist()
-    [4.0, 9.0]
+    `X` has two columns, and the other K − 1 centres start at `fixed_centers`. A click plays the
+    run from that square. The result's ``optima`` are the final SSEs, best first, each with those
+    up to 1% above it; its ``shares`` are their parts of the map.
     """
     return StartMap(X, fixed_centers)

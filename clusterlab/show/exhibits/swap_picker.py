@@ -20,42 +20,14 @@ class SwapPicker(Exhibit):
 
     kind, scripts, styles = "swap-picker", ("swap_picker.js",), ("swap_picker.css",)
 
-    def __init__(
-        self, X: Any, medoids: Any, names: Sequence[Any] | None, metric: str, p: float | None
-    ) -> None:
-        X = as_points(X)
-        self._medoids = as_row_numbers(medoids, len(X), "medoids").tolist()
-        self._candidates = [row for row in range(len(X)) if row not in self._medoids]
-        swaps = list(product(self._medoids, self._candidates))
-        if not 0 < len(swaps) <= MOST_SWAPS:
-            raise ValueError(
-                f"swap_picker shows 1 to {MOST_SWAPS} swaps, but there are {len(swaps):,}. "
-                "swap_table prices any number."
-            )
-        runs = [kmedoids_steps(X, self._medoids, metric, p=p, proposals=[swap]) for swap in swaps]
-        cut = [replace(runs[0], steps=runs[0].steps[:2])]
-        cut += [replace(run, steps=run.steps[:3]) for run in runs]
-        names = checked_names(names, len(X))
-        self._scenes = [
-            Scene(run, names=names, paths=True, frames=Story(run, names).frames(ending=False))
-            for run in cut
-        ]
-        self.scenes = self._scenes[:1]
-        self._prices = [scene.story.price(scene.trace.steps[2]) for scene in self._scenes[1:]]
+    def __init__(self, scenes: list[Scene], swaps: Json) -> None:
+        self.scenes, self._views, self._swaps = scenes[:1], scenes, swaps
 
     def recorded(self) -> Json:
-        name = self._scenes[0].story.name
-        return {
-            "swaps": {
-                "medoids": [name(row) for row in self._medoids],
-                "candidates": [name(row) for row in self._candidates],
-                "prices": self._prices,
-            },
-            "views": [Player([scene]).encode() for scene in self._scenes],
-        }
+        return {"swaps": self._swaps, "views": [Player([each]).encode() for each in self._views]}
 
     def __repr__(self) -> str:
-        return f"<Swap picker: S = {', '.join(self._prices)}>"
+        return f"<Swap picker: S = {', '.join(self._swaps['prices'])}>"
 
 
 def swap_picker(
@@ -66,20 +38,23 @@ def swap_picker(
     metric: str = "manhattan",
     p: float | None = None,
 ) -> SwapPicker:
-    """A table of every swap. Picking one draws it and reveals its S.
-
-    Parameters
-    ----------
-    X, medoids
-        The points and the medoids' row numbers; at most 200 swaps.
-    names
-        A name for each point.
-    metric, p
-        As in :func:`~clusterlab.distance_table`.
-
-    Examples
-    --------
-    >>> swap_picker([[0], [1], [2], [10]], [0, 3])
-    <Swap picker: S = −1, 0, +7, +6>
-    """
-    return SwapPicker(X, medoids, names, metric, p)
+    """A table of every swap for the medoids at these rows. Picking one draws it and gives its S."""
+    X = as_points(X)
+    rows, names = as_row_numbers(medoids, len(X), "medoids").tolist(), checked_names(names, len(X))
+    others = [row for row in range(len(X)) if row not in rows]
+    if not 0 < (total := len(rows) * len(others)) <= MOST_SWAPS:
+        raise ValueError(
+            f"swap_picker shows 1 to {MOST_SWAPS} swaps, not {total:,}. Use swap_table."
+        )
+    runs = [
+        kmedoids_steps(X, rows, metric, p=p, proposals=[swap]) for swap in product(rows, others)
+    ]
+    cut = [replace(runs[0], steps=runs[0].steps[:2])]
+    cut += [replace(run, steps=run.steps[:3]) for run in runs]
+    scenes = [
+        Scene(run, names=names, paths=True, frames=Story(run, names).frames(ending=False))
+        for run in cut
+    ]
+    story = scenes[0].story
+    swaps = {"medoids": [*map(story.name, rows)], "candidates": [*map(story.name, others)]}
+    return SwapPicker(scenes, swaps | {"prices": [story.price(run.steps[2]) for run in runs]})

@@ -101,8 +101,6 @@ def _update(function: Function, story: Story, step: Step, before: Step) -> Json:
         f"Your update puts centre {k} at {_place(centers[k])}, but the mean of its "
         f"{count(sizes[k], 'point')}, ringed in red, is {_place(step.centers[k])}."
     )
-    if not finite[k]:
-        caption += " Does it divide by zero, or take the mean of no points?"
     with np.errstate(all="ignore"):
         cost = np.square(X - centers[before.labels]).sum()
     # A centre that is nowhere stays where it was. A very far one goes just out of the picture.
@@ -126,8 +124,6 @@ def _swap(function: Function, story: Story, step: Step, before: Step) -> Json:
         f"{equation([before.cost + step.delta, -before.cost], step.delta, '+')}."
     )
     changes: Json = {"kind": "swap", "disputed": [step.candidate]}
-    if (S < 0) != step.accepted:
-        caption += f" So your run {'makes' if S < 0 else 'refuses'} the swap, wrongly."
     if not S < 0:
         changes |= {"centers": before.centers, "labels": before.labels, "cost": before.cost}
     return changes | {"caption": caption}
@@ -212,26 +208,10 @@ def watch(
 ) -> Comparison:
     """Play your own steps beside the library's, and stop at the first on which they differ.
 
-    Parameters
-    ----------
-    X, init
-        The points, and the starting centres, the starting medoids' rows or K. Without them, a
-        small example is used.
-    assign, update
-        Either step of K-means, or both: ``assign(X, centers)`` returns the labels, and
-        ``update(X, labels)`` the centres.
-    swap
-        In their place, the step of K-medoids: ``swap(X, medoids, removed, candidate)`` returns S
-        under Manhattan distance.
-    names
-        A name for each point.
-
-    Examples
-    --------
-    >>> watch(update=lambda X, labels: [X[labels == k].mean(axis=0) for k in range(3)]).agrees
-    True
-    >>> watch(assign=lambda X, centers: X[:, 0] > 5).agrees
-    False
+    Pass the steps of K-means, ``assign(X, centers)`` for the labels and ``update(X, labels)`` for
+    the centres, or one of them. Or pass that of K-medoids, ``swap(X, medoids, removed, candidate)``
+    for S under Manhattan distance. `init` is the starting centres, the medoids' rows or K. Without
+    `X` and `init`, a small example is used.
     """
     given = {"assign": assign, "update": update, "swap": swap}
     functions = {kind: function for kind, function in given.items() if function is not None}

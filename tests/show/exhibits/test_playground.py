@@ -8,8 +8,7 @@ from sklearn.cluster import KMeans
 from sklearn.metrics import adjusted_rand_score
 
 import clusterlab as cl
-from clusterlab.show.exhibits.playground import CHOICES, answer
-from clusterlab.show.exhibits.shapes import SHAPES, draw_shape
+from clusterlab.show.exhibits.playground import CHOICES, SHAPES, answer, draw_shape
 
 X, _ = cl.datasets.blobs(60, 3)
 

@@ -74,7 +74,7 @@ def test_a_swap_of_the_wrong_sign_is_made_though_it_raises_the_cost():
     X = [[0], [1], [2], [10]]
     theirs, ours = last_frames(cl.show.watch(X, [1, 3], swap=lambda *given: -swap(*given)))
     assert "your swap gives S = −1" in theirs.caption and "3 − 2 = +1" in theirs.caption
-    assert "makes the swap" in theirs.caption and (theirs.cost, ours.kind) == (3, "try")
+    assert (theirs.cost, ours.kind) == (3, "try")
 
 
 def raises(X, centers):
