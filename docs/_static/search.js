@@ -28,7 +28,8 @@
   const pages = Object.entries(SEARCHED_PAGES).map(([path, sections]) => ({ path, sections }));
   const sections = pages.flatMap((page) => page.sections);
   for (const page of pages) for (const section of page.sections) section.inLesson = page.path.startsWith("notebooks/");
-  const isQuery = (text) => `${text.match(WORD)?.map(stem)}` === `${terms}`;
+  const areTerms = (words) => `${words?.map(stem)}` === `${terms}`;
+  const isQuery = (text) => areTerms(text.match(WORD));
   for (const section of sections) {
     section.inText = terms.map((term) => hits(section.text, term));
     // A title that starts with a term is about it. One that ends with it may only mention it.
@@ -52,6 +53,8 @@
     const inTitle = sum(weights.map((weight, i) => 4 * weight * page.sections[0].inTitle[i]));
     const lessonFirst = page.sections[0].inLesson ? 1.5 : 1;
     page.score = lessonFirst * (inTitle + sum(page.best.map(({ score }, rank) => score / (rank + 1))));
+    // A whole lesson on the term beats its first definition. The title's first word is its number.
+    if (page.sections[0].inLesson && areTerms(page.sections[0].title.match(WORD).slice(1, terms.length + 1))) page.score += 10_000;
   }
 
   function excerpt({ text, inText, bold, definition }) {

@@ -196,6 +196,8 @@ def test_from_a_moving_landing_page_search_finds_a_lesson_that_downloads(visit, 
     page.get_by_placeholder("Search").press_sequentially("medoid swap")
     page.keyboard.press("Enter")
     page.locator("#search-results a[href*='04_kmedoids']").first.click()
+    page.wait_for_url("**/04_kmedoids.html*")
+    page.evaluate("MathJax.startup.promise")
     expect(page.locator("p .highlighted").first).to_be_visible()
     expect(page.locator(UNRENDERED_MATHS)).to_have_count(0)
     expect(page.locator(":is(style, svg) .highlighted")).to_have_count(0)

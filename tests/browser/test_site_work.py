@@ -123,13 +123,17 @@ def test_all_work_moves_to_another_browser_and_overwrites_nothing_unasked(open_l
     load(away, file)
     expect(said).to_have_text("Loaded 3 pieces of work.")
     expect(card).to_contain_text(re.compile("Level 1: 2 solved.*2: 1 solved.*3: none yet"))
+    # The landing page's own practice counts as the lesson's.
+    away.evaluate("""clusterlabWork.save("practice:kmeans", '{"solved": [3, 1, 0]}')""")
+    expect(card).to_contain_text("Level 1: 3 solved")
     card.click()
+    expect(away.locator(".cl-root[data-kind=practice]")).to_be_in_viewport()
     exercise = away.locator(".tag_exercise").first
     expect(exercise.locator(".cm-content")).to_have_text(CODE)
     assert away.evaluate("clusterlabWork.load('playground:absent')") == "[[1, 2]]"
 
     write(exercise, "newer")
-    for choice, count, code in [("Keep this browser", 0, "newer"), ("Use the file", 1, CODE)]:
+    for choice, count, code in [("Keep this browser", 0, "newer"), ("Use the file", 2, CODE)]:
         load(away, file)
         away.get_by_role("button", name=choice).click()
         expect(said).to_contain_text(f"Loaded {count} piece")

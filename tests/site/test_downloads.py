@@ -9,12 +9,11 @@ import pytest
 from tools.site.downloads import write_course_archive
 
 
-@pytest.fixture(scope="module")
-def course(tmp_path_factory):
-    folder = tmp_path_factory.mktemp("download")
-    write_course_archive(folder / "clusterlab.zip")
-    shutil.unpack_archive(folder / "clusterlab.zip", folder)
-    return folder / "clusterlab"
+@pytest.fixture
+def course(tmp_path):
+    write_course_archive(archive := tmp_path / "course.zip")
+    shutil.unpack_archive(archive, tmp_path)
+    return tmp_path / "clusterlab"
 
 
 def test_every_link_in_it_leads_to_a_file_in_it(course):

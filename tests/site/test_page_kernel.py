@@ -98,3 +98,9 @@ def test_a_result_names_the_cells_that_it_depends_on():
     cells.append("import numpy as np")
     uses = run(*cells, "y = 2\nnp.abs(f(y))")[0]["uses"]
     assert sorted(uses) == ["Exercise 1", "Exercise 3", "Exercise 4"]
+
+
+def test_an_exercise_that_calls_an_unwritten_one_says_which_to_write_first():
+    swap = "def my_swap(X, medoids, removed, candidate): return my_cost(X) - my_cost(X)"
+    verdict = shown("def my_cost(X): ...", f"{swap}\ncl.check('swap', my_swap)")
+    assert "my_cost first" in verdict["text"] and not verdict["passed"]

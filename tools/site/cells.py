@@ -58,7 +58,7 @@ def numeric_answers(markdown: str) -> Iterator[Part]:
 
 def parts_of(path: Path) -> Iterator[Part]:
     """The cells that are in scope in the page, and the answers between them."""
-    heading, position, names, keys = "", 0, [], []
+    heading, position, names, keys = "", 0, list[str](), list[str]()
     for index, cell in enumerate(nbformat.read(path, as_version=4).cells):
         if cell.cell_type == "markdown":
             yield from numeric_answers(cell.source)
