@@ -80,7 +80,7 @@ function draw(html) {
 
 python.subscribe(({ status, message }) => {
   ready = status === "ready";
-  line.textContent = ready ? resting : message + (report.firstChild ? " To save this report, then upload the file again." : "");
+  line.textContent = ready ? resting : message + (report.firstChild ? " Then upload the file again to save this report." : "");
   draw();
 });
 

@@ -4,7 +4,9 @@ import numpy as np
 import pandas as pd
 from playwright.sync_api import expect
 
+from clusterlab.tables import Upload
 from tests.browser.lab import NOTEBOOK, PATIENCE
+from tests.browser.test_player import AS_IN_VS_CODE
 
 # A table named slow.csv computes until it is interrupted.
 UPLOAD = """import threading
@@ -30,6 +32,12 @@ def run_new_cell(lab, page, code):
     lab.command(page, "notebook:insert-cell-below")
     page.evaluate(f"code => {NOTEBOOK}.content.activeCell.model.sharedModel.setSource(code)", code)
     lab.command(page, "notebook:run-cell")
+
+
+def test_the_upload_mounts_as_vs_code_runs_it(page):
+    page.evaluate(AS_IN_VS_CODE, Upload()._repr_html_())
+    expect(page.get_by_label("Table to cluster")).to_be_disabled()
+    expect(page.get_by_role("status")).to_contain_text("Run All Cells")
 
 
 def test_an_upload_gives_a_report_to_change_and_save_or_says_why_not(lab, tmp_path):
@@ -68,6 +76,7 @@ def test_an_upload_gives_a_report_to_change_and_save_or_says_why_not(lab, tmp_pa
     upload(slow)
     while not (lab.folder / "started").exists():
         expect(status).not_to_contain_text("No report for slow.csv")
+        page.wait_for_timeout(100)
     lab.command(page, "notebook:interrupt-kernel")
     expect(status).to_contain_text("Stopped", timeout=PATIENCE)
 
@@ -89,7 +98,7 @@ def test_an_upload_gives_a_report_to_change_and_save_or_says_why_not(lab, tmp_pa
 
     page = lab.open("upload")
     expect(page.locator(".cl-table-control").first).to_contain_text("Run All Cells")
-    expect(page.get_by_role("cell", name="a measurement").first).to_be_visible()
+    expect(page.get_by_role("cell", name="named in columns=").first).to_be_visible()
     expect(page.get_by_text("model not found")).to_have_count(0)
     page.close()
 
