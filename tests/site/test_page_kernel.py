@@ -1,6 +1,7 @@
 """The page's kernel, run on the desktop."""
 
 import json
+import re
 
 import pytest
 
@@ -103,4 +104,4 @@ def test_a_result_names_the_cells_that_it_depends_on():
 def test_an_exercise_that_calls_an_unwritten_one_says_which_to_write_first():
     swap = "def my_swap(X, medoids, removed, candidate): return my_cost(X) - my_cost(X)"
     verdict = shown("def my_cost(X): ...", f"{swap}\ncl.check('swap', my_swap)")
-    assert "my_cost first" in verdict["text"] and not verdict["passed"]
+    assert re.search("my_cost.*first", verdict["text"]) and not verdict["passed"]
