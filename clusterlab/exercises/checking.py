@@ -9,8 +9,7 @@ from typing import Any
 
 import numpy as np
 
-from clusterlab.exercises.diagnosis import likely_mistakes, lowest_price, mistake_in_draws
-from clusterlab.exercises.tasks import TASKS, cases
+from clusterlab.exercises.tasks import TASKS, cases, likely_mistakes, mistake_in_draws, pam_fault
 from clusterlab.support.attempts import Outcome, call, is_unwritten
 
 MOST_PRINTED = 1000  # characters of the reader's own prints that are shown
@@ -63,13 +62,6 @@ def _difference(answer: Any, expected: np.ndarray, tolerance: float = 1e-6) -> s
     return f"{gives}\nThey differ in {wrong.sum()} of {wrong.size} entries. At {list(at)} {values}"
 
 
-def _pam_fault(answer: Any, given: dict[str, Any]) -> str | None:
-    """Another order of swaps may end at other medoids, which are as right."""
-    S = lowest_price(answer, **given)
-    why = f"from which a swap has S = {S:g}" if S < 0 else "which are not K different row numbers"
-    return None if S >= 0 else f"yours gives {_written(answer)}, {why}"
-
-
 def _not_yet(given: dict[str, Any], expected: np.ndarray, fault: str, printed: str) -> Result:
     if fault.startswith("Not written yet"):
         return Result(False, fault)
@@ -92,7 +84,7 @@ def _attempt(function: Callable[..., Any], given: dict[str, Any], *more: Any) ->
     return Outcome(answer, printed, fault)
 
 
-def _mistakes(task: str, function: Callable[..., Any], given: dict[str, Any]) -> list[str]:
+def _fitting(task: str, function: Callable[..., Any], given: dict[str, Any]) -> list[str]:
     answer = _attempt(function, given).answer
     likely = likely_mistakes(task, answer, *given.values())
     return [message for message, wrong in likely if not _difference(answer, np.asarray(wrong))]
@@ -114,28 +106,13 @@ def _check_draws(function: Callable[..., Any]) -> Result:
 def check(task: str, function: Callable[..., Any]) -> Result:
     """Run your function on seeded cases, and show the first on which the library disagrees.
 
-    The message says where the answers differ, or which of your lines raised an error, and shows
-    what your function printed in that case. An endless loop is stopped after a few seconds.
-
-    Parameters
-    ----------
-    task
-        The name that the exercise gives, such as ``"sse"``.
-    function
-        Your answer. No case has a tie or an empty cluster, so it need not handle them.
-
-    Returns
-    -------
-    Result
-        It displays as a message, and ``.passed`` says whether every case agreed.
+    `task` is the name that the exercise gives. No case has a tie or an empty cluster. The message
+    names your mistake or the line that failed, and ``.passed`` says whether every case agreed.
 
     Examples
     --------
-    >>> import clusterlab as cl
-    >>> cl.check("standardize", lambda X: (X - X.mean(axis=0)) / X.std(axis=0))
+    >>> check("standardize", lambda X: (X - X.mean(axis=0)) / X.std(axis=0))
     Passed: your function agrees with clusterlab on all 21 cases.
-    >>> cl.check("standardize", lambda X: X - X.mean(axis=0)).passed
-    False
     """
     if task not in (tasks := [*TASKS, "kmeans_plus_plus"]):
         raise ValueError(f"There is no task {task!r}. The tasks are {', '.join(tasks)}.")
@@ -148,10 +125,10 @@ def check(task: str, function: Callable[..., Any]) -> Result:
     for given in inputs:
         expected = np.asarray(TASKS[task](**given))
         answer, printed, fault = _attempt(function, given)
-        difference = _pam_fault(answer, given) if task == "pam" else _difference(answer, expected)
+        difference = pam_fault(answer, **given) if task == "pam" else _difference(answer, expected)
         if not fault and (fault := difference):
             # A small case can agree with a mistake by chance, so the largest must agree too.
-            here, largest = (_mistakes(task, function, case) for case in (given, inputs[-1]))
+            here, largest = (_fitting(task, function, case) for case in (given, inputs[-1]))
             fault += next((f"\n{message}" for message in here if message in largest), "")
         if fault:
             return _not_yet(given, expected, fault, printed)

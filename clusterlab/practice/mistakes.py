@@ -106,6 +106,7 @@ def chances(X: Any, centers: Any) -> Mistakes:
     squared = squared_euclidean(X, centers)
     nearest = squared.min(axis=1)
     for message, odds in {
+        "": nearest,  # no mistake: the chances of k-means++ itself
         NOT_SQUARED: np.sqrt(nearest),
         "You measured to the last centre alone, not to the nearest so far.": squared[:, -1],
         "You always took the farthest point. It is only the likeliest.": nearest == nearest.max(),

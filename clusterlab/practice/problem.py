@@ -80,7 +80,6 @@ def names(rows: Iterable[Any], letter: str = "X") -> list[str]:
 
 
 def written(value: Any, sign: str = "") -> str:
-    """Whole numbers as on paper."""
     if np.ndim(value):
         return ", ".join(written(each, sign) for each in value)
     return f"{value:{sign if value else ''}zg}".replace("-", "−")

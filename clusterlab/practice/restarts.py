@@ -29,13 +29,14 @@ def _ends(X: np.ndarray, k: int) -> list[Step]:
     return [end for _, end in sorted(ends, key=lambda end: end[0])]
 
 
-def _ask_q(X: np.ndarray, run: Step, given: str) -> Question:
+def _ask_q(X: np.ndarray, run: Step, with_sums: bool) -> Question:
     inside, across = pair_lengths(manhattan(X, X), run.labels)
     c, a, b = len(run.centers), f"{inside.sum():g}/{len(inside)}", f"{across.sum():g}/{len(across)}"
-    text, Q = f"{given}Find Q, as a fraction or to two decimals.", c * inside.mean() / across.mean()
+    sums = f"Its distances add up to {inside.sum():g} within clusters, and {across.sum():g} between"
+    text = f"{sums}. " * with_sums + "Find Q, as a fraction or to two decimals."
+    Q = c * inside.mean() / across.mean()
     hint = f"Q = c · dᵢ / dₒ. dᵢ is a mean over {len(inside)} pairs, and dₒ over {len(across)}."
-    exact = f"{c * inside.sum() * len(across):g}/{across.sum() * len(inside):g}"
-    worked = [f"Q = {c} × ({a}) / ({b}) = {exact} ≈ {Q:.2f}"]
+    worked = [f"Q = {c} × ({a}) / ({b}) ≈ {Q:.2f}"]
     wrong = [each for each in mistakes.q(X, run.labels, manhattan) if each[0] != mistakes.EUCLIDEAN]
     return Question("q", run, text, hint, ["Q"], Q, wrong, worked)
 
@@ -52,20 +53,17 @@ def q_problem(rng: Random, level: int) -> Problem:
     answer = [lengths.mean() for lengths in parts.values()]
     wrong = mistakes.mean_distances(X, runs[0].labels, manhattan)
     first = Question("pairs", runs[0], text, hint, [*parts], answer, wrong, worked)
-    questions, task, scores = {"Run A: distances": first}, "K-means was restarted.\n", []
+    task = "These are restarts of K-means. Take Q over pairs, with Manhattan distance.\n"
+    questions, scores = {"Run A: distances": first}, []
     for letter, run in zip(letters, runs, strict=False):
-        within, between = map(np.sum, pair_lengths(D, run.labels))
-        given = f"Its distances add up to {within:g} within clusters, and {between:g} between. "
-        given *= letter != "A"
-        questions[f"Run {letter}: Q"] = question = _ask_q(X, run, given)
+        questions[f"Run {letter}: Q"] = question = _ask_q(X, run, with_sums=letter != "A")
         scores.append(question.answer)
-        task += f"Run {letter}: {clusters(run.labels)}. {given}\n"
+        task += f"Run {letter}: {clusters(run.labels)}. {question.text}\n"
     require(np.diff(sorted(scores)).min() > 0.0201)
     best, *middle, worst = np.argsort(scores)
     text, worked = "Which run do you keep?", [f"Run {letters[best]} has the lowest Q."]
     options = [f"{letter}: Q ≈ {Q:.2f}" for letter, Q in zip(letters, scores, strict=True)]
     poor = [(mistakes.HIGHEST_Q, worst), *(("Another run has a lower Q.", i) for i in middle)]
     questions["Choose"] = Question("runs", run, text, "", ["the run"], best, poor, worked, options)
-    task += f"Find each run's Q over pairs, with Manhattan distance. {text}"
     moral = "Every run had converged, yet they differ. It takes a score to choose among them."
-    return Problem(X, task, questions, runs[best], moral)
+    return Problem(X, task + text, questions, runs[best], moral)

@@ -1,6 +1,6 @@
 """Draw points on a small grid, and turn down those that make a poor problem."""
 
-from functools import cache
+from itertools import product
 from random import Random
 
 import numpy as np
@@ -8,6 +8,9 @@ import numpy as np
 from clusterlab.practice.problem import Problem, margin
 
 GRID = (12, 8)  # the largest x and y
+# Ways to move n numbers by at most 1 each, the smallest first.
+_MOVES = {n: sorted(product((-1.0, 0, 1), repeat=n), key=np.count_nonzero) for n in (5, 6, 7)}
+_NUDGES = {n: np.array(moves[:1000]) for n, moves in _MOVES.items()}
 
 
 class UnsuitableError(Exception):
@@ -33,17 +36,10 @@ def nearest(table: np.ndarray) -> np.ndarray:
     return table.argmin(axis=1)
 
 
-@cache
-def _nudges(n: int) -> np.ndarray:
-    """Ways to move n numbers by at most 1 each, the smallest first."""
-    nudges = np.indices([3] * n).reshape(n, -1).T - 1.0
-    return nudges[abs(nudges).sum(axis=1).argsort(kind="stable")][:1000]
-
-
 def with_whole_means(X: np.ndarray, partitions: list[np.ndarray]) -> np.ndarray:
     """Nudge the points until every cluster has a whole mean, which chance alone seldom gives."""
     members = np.array([labels == k for labels in partitions for k in range(labels.max() + 1)])
-    options = (X.T[:, None] + _nudges(len(X))).clip(0, np.reshape(GRID, (2, 1, 1)))  # x, then y
+    options = (X.T[:, None] + _NUDGES[len(X)]).clip(0, np.reshape(GRID, (2, 1, 1)))  # x, then y
     means = options @ members.T / members.sum(axis=1)
     whole = (means == means.round()).all(axis=2)
     X = options[[0, 1], whole.argmax(axis=1)].T

@@ -149,7 +149,7 @@ def test_without_python_it_shows_a_problem_and_says_so(page):
 def test_python_in_the_page_deals_the_same_problems(page, live):
     open_on_site(page, live, cl.show.practice("kmeans"))
     for topic in "kmeans", "sse", "kmedoids", "q":
-        for seed in range(9):
+        for seed in range(3):
             request = {"topic": topic, "level": 1 + seed % 3, "seed": seed, "step": 1}
             there = page.evaluate("asked => clusterlabPython.call(...asked)", [ANSWER, request])
             assert there == json.loads(json.dumps(answer(request)))

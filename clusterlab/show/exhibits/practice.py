@@ -1,7 +1,6 @@
 """A problem that the reader works step by step. The page keeps the state, and Python none."""
 
 from operator import index
-from typing import Any
 
 import numpy as np
 
@@ -21,8 +20,7 @@ def _scene(problem: Problem, step: int) -> Scene:
     for name, question in list(problem.questions.items())[: step + 1]:
         shown, caption = question.shown, " ".join(question.worked) if len(frames) < step else ""
         frames.append(Frame(shown.kind, name, caption, shown.centers, shown.labels, np.inf))
-    method: Any = "kmeans" if shown.medoids is None else "kmedoids"
-    trace = Trace(X, method, "", None, (shown,), "converged")  # With no metric, it has no regions.
+    trace = Trace(X, "kmeans", "", None, (shown,), "converged")  # With no metric, no regions show.
     plane = Plane(np.array([(0, 0), GRID], dtype=float)).holding(X)
     return Scene(trace, title="Practice", names=names(range(len(X))), plane=plane, frames=frames)
 
@@ -42,8 +40,6 @@ def answer(request: Json) -> Json:
 
 
 class Practice(LiveExhibit):
-    """As :func:`practice` returns it."""
-
     kind, scripts = "practice", ("python.js", "live.js", "practice_board.js", "practice.js")
     styles, answer = ("practice.css",), staticmethod(answer)
 
@@ -62,13 +58,8 @@ class Practice(LiveExhibit):
 def practice(topic: str, *, seed: int | None = None, level: int | None = None) -> Practice:
     """Carry out an algorithm by hand, on endless problems. A wrong answer is told its mistake.
 
-    Parameters
-    ----------
-    topic
-        ``"kmeans"``, ``"sse"``, ``"kmedoids"`` or ``"q"``.
-    seed, level
-        The problem's number, and 1, 2 or 3. They give the same problem on every machine. By
-        default the reader goes on where they left off, or begins with problem 1 of level 1.
+    `topic` is "kmeans", "sse", "kmedoids" or "q". A `seed` and a `level` (1, 2 or 3) give the same
+    problem on every machine. Without them, the reader goes on where they left off.
 
     Examples
     --------
