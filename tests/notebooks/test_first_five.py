@@ -92,6 +92,15 @@ def test_the_solutions_match_the_library_on_iris(capsys):
     assert names["kept"] not in (runs[0], runs[-1], min(runs, key=lambda run: run.cost))
 
 
+@pytest.mark.parametrize(
+    ("change", "same"), [("[1, 2, 0]", True), ("[0, 1, 1]", False)], ids=["renamed", "merged"]
+)
+def test_the_finale_compares_clusters_and_not_their_numbers(change, same, capsys):
+    relabel = f"""from types import SimpleNamespace
+kept = SimpleNamespace(steps=kept.steps, labels=np.take({change}, kept.labels))"""
+    assert f"The same clusters: {same}" in finale([*solutions(5), relabel], capsys)[0]
+
+
 @pytest.mark.parametrize("missing", ["def my_", "def my_q", "def my_lloyd", "def my_restarts"])
 def test_the_finale_waits_for_unsolved_exercises(missing, capsys):
     printed, player, _ = finale([code for code in solutions(5) if missing not in code], capsys)
