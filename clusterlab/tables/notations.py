@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Collection, Mapping
+from datetime import timedelta
 
 import numpy as np
 import pandas as pd
@@ -44,11 +45,11 @@ def seconds(text: str) -> float:
 
 
 def are_durations(name: str, sample: pd.Series) -> bool:
-    """Whether the cells are durations. Unless the name says so, 14:30 is a time of day."""
+    """Whether the cells are durations. Unless its name or type says so, 14:30 is a time of day."""
     texts = [text for cell in sample if _DURATION.fullmatch(text := str(cell).strip())]
-    firsts = [int(first) for text in texts if (first := text.split(":")[0]).isdigit()]
-    on_the_clock = 8 <= max(firsts, default=0) <= 24 and not _LASTING.search(words_of(name))
-    return 2 * len(texts) > len(sample) and not on_the_clock
+    latest = max((int(re.split(r"\b\W", text)[0]) for text in texts), default=0)
+    lasts = _LASTING.search(words_of(name)) or any(isinstance(cell, timedelta) for cell in sample)
+    return 2 * len(texts) > len(sample) and bool(lasts or not 8 <= latest <= 24)
 
 
 def labelled_score(text: str) -> float:

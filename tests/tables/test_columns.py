@@ -161,6 +161,8 @@ def test_durations_may_be_negative_or_last_for_days():
     seconds = (COUNTS - 20) * 9000.5
     (column,) = choose({"delay": pd.to_timedelta(seconds, "s")}).used
     np.testing.assert_allclose(column.values, seconds)
+    hours = pd.Series([datetime.timedelta(hours=int(8 + n % 9)) for n in COUNTS], dtype=object)
+    assert choose({"shift": hours}).used[0].values.tolist() == (3600 * (8 + COUNTS % 9)).tolist()
 
 
 def test_a_column_that_half_fits_is_left_out_but_a_slip_in_a_measurement_is_refused():
