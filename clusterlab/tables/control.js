@@ -48,6 +48,7 @@ function form() {
     element("td", {}, role === "used" ? menu(`Scale of ${name}`, name, "scale", scale, named(["linear", "log", "category", scale])) : scale),
     element("td", {}, why)));
   const head = element("tr", {}, ...["column", "role", "scale", "why"].map((text) => element("th", {}, text)));
+  const isGower = view.columns.some(([, role, scale]) => role === "used" && ["category", "ordered"].includes(scale));
   const call = element("code", {}, view.call);
   const copy = async ({ target }) => {
     getSelection().selectAllChildren(call);
@@ -57,7 +58,7 @@ function form() {
     element("div", { className: "cl-rows" }, element("table", {}, element("thead", {}, head), element("tbody", {}, ...rows))),
     element("p", {},
       element("label", {}, "K ", menu("K", null, "k", view.k, [[null, "automatic"], ...named(view.ks)])),
-      element("label", {}, "Numbers ", menu("Numbers", null, "scale", view.scale, [[true, "standardised"], [false, "in their own units"]])),
+      element("label", { hidden: isGower }, "Numbers ", menu("Numbers", null, "scale", view.scale, [[true, "standardised"], [false, "in their own units"]])),
       element("button", { onclick: copy }, "Copy the call")),
     call, line);
 }

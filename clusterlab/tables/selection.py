@@ -18,6 +18,7 @@ from clusterlab.tables.options import Options, resolve
 MAX_CATEGORIES = 200
 FEW_LEVELS = 12
 STRAY_CELLS = 3  # So few texts among many numbers are slips, which the user must settle.
+MISFITS = 0.2  # A column with a larger share of odd cells is simply text.
 MIXED = "numbers mixed with text"
 UNNAMED, EXCLUDED, COMPARED = "not named in columns=", "named in exclude=", "named in compare="
 _SUMMARY = re.compile(r"((grand )?totals?|sum|mean|average|median):?", re.IGNORECASE)
@@ -46,6 +47,9 @@ def choose_columns(
                 few[name] = list(folded)
     repeating = [name for name in few if 1 < len(few[name]) <= len(table.cells) / 2]
     rated, found = notations.ratings(few), {}
+    for name, scores in list(rated.items()):
+        if np.mean([cell.tidy(text).casefold() not in scores for text in samples[name]]) > MISFITS:
+            del rated[name]
     with Progress("Reading numbers", len(samples)) as progress:
         for name, sample in samples.items():
             kind = stated[name] or rated.get(name)
@@ -68,7 +72,7 @@ def choose_columns(
             reasons[name] = why
         elif column.odd.sum() > (0 if name in repeating else STRAY_CELLS):
             reasons[name] = MIXED
-        if column and reasons.get(name) in (CATEGORY, MIXED) and 0 < column.odd.mean() < 0.2:
+        if column and reasons.get(name) in (CATEGORY, MIXED) and 0 < column.odd.mean() <= MISFITS:
             cautions.append(f"{odd_cells(table, column)} Until then it is left out.")
     if automatic:
         usable = {name: rated[name] for name in rated if not found[name].odd.any()}

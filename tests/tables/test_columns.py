@@ -137,6 +137,11 @@ def test_ratings_with_labels_are_their_numbers(answers):
         np.testing.assert_array_equal(column.values, scores + 1)
 
 
+def test_words_that_half_fit_a_rating_scale_are_categories():
+    cut = np.array(["Fair", "Good", "Very Good", "Premium", "Ideal"])[COUNTS % 5]
+    assert choose({"cut": cut}, ["cut"]).used[0].is_nominal
+
+
 def test_numbered_categories_are_not_ratings():
     status = np.array(["1. Single", "2. Married", "3. Widowed"])[COUNTS % 3]
     assert list(choose({"status": status, "age": COUNTS}).left_out) == ["status"]
