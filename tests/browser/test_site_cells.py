@@ -19,13 +19,18 @@ def solution_after(cells, index):
     return solution and solution.get_text()
 
 
+def words(text):
+    """The last digits of a sum depend on the processor."""
+    return re.sub(r"\d+\.\d{9,}", lambda number: f"{float(number[0]):.9g}", text).split()
+
+
 def check_example(output, stored):
     """Unchanged, a cell shows in the page what it showed in Jupyter."""
     data = [each.get("data", {"text/plain": each.get("text")}) for each in stored]
     if any("cl-root" in each.get("text/html", "") for each in data):
         expect(output.locator(".cl-root[data-ready]")).to_be_visible()
     else:
-        expect(output).to_have_text("".join(each["text/plain"] for each in data))
+        assert words(output.text_content()) == words("".join(each["text/plain"] for each in data))
 
 
 @pytest.mark.parametrize("path", COURSE, ids=lambda path: path.stem)
