@@ -3,12 +3,16 @@
 Names load on first use, so a program that only fits never imports plotting or Jupyter.
 """
 
+from contextlib import suppress
 from importlib import import_module
 from typing import Any
 
 from clusterlab.migration import register_old_modules
 
 register_old_modules()
+# joblib needs these, and they cannot be imported at exit, when a first fit may still start.
+with suppress(ImportError, RuntimeError):
+    import_module("concurrent.futures.process"), import_module("concurrent.futures.thread")
 
 _HOMES = {
     "KMeans": "fitting.kmeans.estimator",

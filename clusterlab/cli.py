@@ -6,9 +6,9 @@ import sys
 from collections.abc import Iterable, Sequence
 from contextlib import closing
 from pathlib import Path
+from subprocess import DEVNULL, Popen
 
 from clusterlab.exercises.handouts import without_solutions, worksheets
-from clusterlab.fitting import precompile
 from clusterlab.support.files import write_atomically
 
 
@@ -92,7 +92,7 @@ def main(argv: Sequence[str] | None = None) -> None:
 
     from jupyterlab.labapp import LabApp
 
-    precompile.in_background()
+    Popen([sys.executable, "-Pm", "clusterlab.fitting.precompile"], stdin=DEVNULL, stderr=DEVNULL)
     # Containers run as root. Lab still listens on loopback only, behind its token.
     arguments = [f"--ServerApp.root_dir={folder}", "--allow-root"]
     # Lab makes this folder when it opens a notebook. A returning reader gets their tabs back.

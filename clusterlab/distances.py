@@ -22,11 +22,6 @@ def distance_table(
         ``"euclidean"``, ``"manhattan"``, ``"minkowski"`` with its power ``p``, ``"chebyshev"``,
         ``"cosine"``, ``"haversine"`` (latitude and longitude in radians), ``"nan_euclidean"``,
         another of SciPy's names, or a function of two rows.
-
-    Examples
-    --------
-    >>> distance_table([[0, 0], [3, 4]], [[0, 0]], "manhattan").tolist()
-    [[0.0], [7.0]]
     """
     points = as_points(X, metric=metric)
     chosen: Metric = feature_metric(metric, points, p)

@@ -75,11 +75,6 @@ def sse(X: Any, labels: Any, *, centers: Any = None, sample_weight: Any = None) 
         Row k is cluster k's centre; named clusters go in sorted order. By default, the means.
     sample_weight
         How many times each row counts.
-
-    Examples
-    --------
-    >>> sse([[0], [1], [2], [10], [11], [12]], [0, 0, 0, 1, 1, 1])
-    4.0
     """
     return sse_parts(X, labels, centers=centers, sample_weight=sample_weight).total
 
@@ -135,11 +130,6 @@ def q_index(
     over
         ``"pairs"`` averages over pairs of points, in n² time and linear memory. ``"centers"``
         averages from points to their centres, and over pairs of centres.
-
-    Examples
-    --------
-    >>> q_index([[0], [2], [10], [12]], [0, 0, 1, 1])
-    0.4
     """
     return q_parts(X, labels, metric, over, p=p, centers=centers, sample_weight=sample_weight).q
 
@@ -183,10 +173,5 @@ def silhouette(
 
     Higher is better. The arguments are those of :func:`q_index`; it takes n² time and linear
     memory.
-
-    Examples
-    --------
-    >>> round(silhouette([[0], [1], [2], [10], [11], [12]], [0, 0, 0, 1, 1, 1]), 4)
-    0.8657
     """
     return silhouette_parts(X, labels, metric, p=p, sample_weight=sample_weight).mean

@@ -124,9 +124,9 @@ def test_worksheets_differ_and_only_the_key_works_them():
 def test_lab_opens_lesson_one_until_a_notebook_has_been_opened(folder, monkeypatch):
     calls = []
     monkeypatch.setattr("jupyterlab.labapp.LabApp.launch_instance", calls.append)
-    monkeypatch.setattr(cli.precompile, "in_background", lambda: calls.append("compile"))
+    monkeypatch.setattr(cli, "Popen", lambda command, **_: calls.append(command[-1]))
     cli.main([])
     (folder / ".ipynb_checkpoints").mkdir()
     cli.main([])
-    assert calls[::2] == ["compile", "compile"]
+    assert calls[::2] == ["clusterlab.fitting.precompile"] * 2
     assert [COURSE[0].name in " ".join(call) for call in calls[1::2]] == [True, False]

@@ -11,7 +11,7 @@ from clusterlab.engine.tuning import MOST_STORED
 from clusterlab.support.checks import read_only
 
 
-class Layout(NamedTuple):
+class Storage(NamedTuple):
     """For kernels: (n, d) points, or flat distances at ``point · stride + columns[medoid]``."""
 
     data: np.ndarray
@@ -25,12 +25,12 @@ class Layout(NamedTuple):
 class Matrix:
     """Stands in for ``D`` in ``core``, which reads only ``len(D)`` and ``D[:, columns]``."""
 
-    def __init__(self, layout: Layout, metric: str | None = None) -> None:
-        self.layout, self.metric, self.weights = layout, metric, layout.weights
+    def __init__(self, storage: Storage, metric: str | None = None) -> None:
+        self.storage, self.metric, self.weights = storage, metric, storage.weights
         n = len(self.weights)
         self.tiles = in_tiles(np.arange(n))  # the candidates, 32 at a time
         # Rough cycles to price one tile.
-        self.tile_work = n * (12 + (4 * layout.data.shape[1] if layout.data.ndim == 2 else 0))
+        self.tile_work = n * (12 + (4 * storage.data.shape[1] if storage.data.ndim == 2 else 0))
 
     @classmethod
     def of_points(
@@ -42,7 +42,7 @@ class Matrix:
             tiles = distances.matrix(metric, distances.in_working_precision(X, store))
             return cls._of_tiles(tiles, weights, code <= EUCLIDEAN)
         X = read_only(X.astype(np.float64, copy=False))
-        return cls(Layout(X, weights, code, 0, np.arange(0), bool(code <= EUCLIDEAN)), metric)
+        return cls(Storage(X, weights, code, 0, np.arange(0), bool(code <= EUCLIDEAN)), metric)
 
     @classmethod
     def of_distances(cls, D: np.ndarray, weights: np.ndarray, many_passes: bool = False) -> Self:
@@ -52,7 +52,7 @@ class Matrix:
             with np.errstate(over="ignore"):
                 D = short if np.array_equal(short := D.astype(np.float32), D) else D
             return cls._of_tiles(D.take(in_tiles(np.arange(n)), 1).swapaxes(0, 1), weights, False)
-        matrix = cls(Layout(read_only(D.reshape(-1)), weights, EUCLIDEAN, n, np.arange(n), False))
+        matrix = cls(Storage(read_only(D.reshape(-1)), weights, EUCLIDEAN, n, np.arange(n), False))
         matrix.tiles[-1] = np.arange(n - LANES, n)  # It must not run past the end of a row.
         return matrix
 
@@ -60,13 +60,13 @@ class Matrix:
     def _of_tiles(cls, tiles: np.ndarray, weights: np.ndarray, obeys_triangle: Any) -> Self:
         tile, lane = np.divmod(np.arange(len(weights)), LANES)
         data, columns = read_only(tiles.reshape(-1)), tile * tiles[0].size + lane
-        return cls(Layout(data, weights, EUCLIDEAN, LANES, columns, bool(obeys_triangle)))
+        return cls(Storage(data, weights, EUCLIDEAN, LANES, columns, bool(obeys_triangle)))
 
     def __len__(self) -> int:
         return len(self.weights)
 
     def __getitem__(self, index: tuple[Any, Any]) -> np.ndarray:
-        (points, medoids), (data, _, _, stride, columns, _) = index, self.layout
+        (points, medoids), (data, _, _, stride, columns, _) = index, self.storage
         if self.metric:
             # Callers add up columns, which NumPy does far faster when they are contiguous.
             return np.asfortranarray(distances.table(self.metric, data[points], data[medoids]))

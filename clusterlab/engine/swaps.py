@@ -9,7 +9,7 @@ from clusterlab.core.weighted import ROUNDING
 from clusterlab.engine import simd
 from clusterlab.engine.compiler import aligned, inlined, kernel
 from clusterlab.engine.formulas import distance, fill_tile, point_to_tile
-from clusterlab.engine.matrix import Layout, Matrix
+from clusterlab.engine.matrix import Matrix, Storage
 from clusterlab.engine.simd import LANES, greater, lesser, load, store
 from clusterlab.engine.threads import Part, Parts, thread_count
 from clusterlab.engine.tuning import LONGEST_CALL, LULL
@@ -57,12 +57,12 @@ class Swaps:
 
     def follow(self, medoids: np.ndarray) -> None:
         """Bring ``nearest`` and ``cost`` up to date."""
-        layout, nearest = self.D.layout, self.nearest
+        storage, nearest = self.D.storage, self.nearest
         if len(changed := (medoids != nearest.medoids).nonzero()[0]):
             nearest.medoids[:] = medoids
             work = self.D.tile_work * min(len(medoids), 3 * len(changed)) / 4
-            Parts(len(self.D), work).run(_reassign, layout, nearest, changed)
-            self.cost = _regroup(layout.weights, nearest)
+            Parts(len(self.D), work).run(_reassign, storage, nearest, changed)
+            self.cost = _regroup(storage.weights, nearest)
 
     def descend(
         self, medoids: np.ndarray, tiles: np.ndarray, max_passes: int, known_cost: float = -1.0
@@ -72,7 +72,7 @@ class Swaps:
         It ends early at the ``known_cost`` of an optimum that was met before.
         """
         self.follow(medoids)
-        layout, nearest, work = self.D.layout, self.nearest, self.D.tile_work
+        storage, nearest, work = self.D.storage, self.nearest, self.D.tile_work
         position, last_swap, limit = 0, 0, max_passes * len(tiles)
         # While swaps come often, one thread makes them. After a lull, all look for the next one.
         lull = min(len(tiles), 1 + LULL // work)
@@ -82,14 +82,14 @@ class Swaps:
                 ahead = np.arange(position, stop) % len(tiles)
                 helps = np.zeros(len(ahead), bool)
                 parts = Parts(len(ahead), len(ahead) * work, self._scratch)
-                parts.run(_find_swap, (layout, nearest, tiles[ahead]), helps)
+                parts.run(_find_swap, (storage, nearest, tiles[ahead]), helps)
                 position = position + int(helps.argmax()) if helps.any() else stop
                 if position == stop:
                     continue
             stop = min(limit, position + 1 + LONGEST_CALL // work)
             turn = position, last_swap, stop, lull, self.cost, known_cost
             scratch = *self._scratch(), np.empty(1, np.intp)
-            position, last_swap, self.cost = _make_swaps(layout, nearest, tiles, turn, scratch)
+            position, last_swap, self.cost = _make_swaps(storage, nearest, tiles, turn, scratch)
             heartbeat()
         self.converged = position == last_swap + len(tiles)
         self.passes = max(self.passes, -(-position // len(tiles)))
@@ -97,34 +97,34 @@ class Swaps:
 
     def _scratch(self) -> tuple[np.ndarray, np.ndarray]:
         """Room for 32 candidates: for their coordinates, if those are needed, and their prices."""
-        d = self.D.layout.data.shape[1] if self.D.metric else 0
+        d = self.D.storage.data.shape[1] if self.D.metric else 0
         return aligned((d, LANES)), aligned((len(self.nearest.medoids), LANES))
 
 
 @inlined
-def _between(data: np.ndarray, layout: Layout, point: int, medoid: int) -> float:
+def _between(data: np.ndarray, storage: Storage, point: int, medoid: int) -> float:
     if data.ndim == 1:
-        return np.float64(data[np.uintp(point * layout.stride + layout.columns[medoid])])
-    return distance(layout.code, data, point, data, medoid)
+        return np.float64(data[np.uintp(point * storage.stride + storage.columns[medoid])])
+    return distance(storage.code, data, point, data, medoid)
 
 
 @inlined
-def _to_tile(data: np.ndarray, layout: Layout, point: int, column: int, tile: np.ndarray) -> Any:
+def _to_tile(data: np.ndarray, storage: Storage, point: int, column: int, tile: np.ndarray) -> Any:
     if data.ndim == 1:
-        return simd.doubles(load(data, point * layout.stride + column))
-    return point_to_tile(layout.code, data, point, tile)
+        return simd.doubles(load(data, point * storage.stride + column))
+    return point_to_tile(storage.code, data, point, tile)
 
 
 @inlined
-def _open_tile(data: np.ndarray, layout: Layout, candidates: np.ndarray, tile: np.ndarray) -> int:
+def _open_tile(data: np.ndarray, storage: Storage, candidates: np.ndarray, tile: np.ndarray) -> int:
     if data.ndim == 1:
-        return layout.columns[candidates[0]]
+        return storage.columns[candidates[0]]
     fill_tile(tile, data, candidates)
     return 0
 
 
 @kernel
-def _reassign(layout: Layout, nearest: Nearest, changed: np.ndarray, part: Part) -> None:
+def _reassign(storage: Storage, nearest: Nearest, changed: np.ndarray, part: Part) -> None:
     """Find each point's two nearest medoids, after those numbered ``changed`` were replaced."""
     medoids, labels, runners_up, first, second, _, _, _, _ = nearest
     for i in range(np.uintp(part[0]), np.uintp(part[1])):
@@ -136,7 +136,7 @@ def _reassign(layout: Layout, nearest: Nearest, changed: np.ndarray, part: Part)
             best = next_best = np.inf
         for place in range(len(medoids) if afresh else len(changed)):
             k = place if afresh else changed[place]
-            new = _between(layout.data, layout, np.intp(i), medoids[np.uintp(k)])
+            new = _between(storage.data, storage, np.intp(i), medoids[np.uintp(k)])
             if new < best:
                 label, runner_up, best, next_best = np.int32(k), label, new, best
             elif new < next_best:
@@ -168,21 +168,21 @@ def _regroup(weights: np.ndarray, nearest: Nearest) -> float:
 
 @kernel
 def _make_swaps(
-    layout: Layout, nearest: Nearest, tiles: np.ndarray, turn: tuple, scratch: tuple
+    storage: Storage, nearest: Nearest, tiles: np.ndarray, turn: tuple, scratch: tuple
 ) -> tuple[int, int, float]:
     """Go on from a position until a lull. Returns the position, that of the last swap, and cost."""
     (position, last_swap, stop, lull, cost, known_cost), (tile, prices, changed) = turn, scratch
     while position < stop and cost != known_cost:
         candidates, position = tiles[position % len(tiles)], position + 1
-        if _price_tile(layout, nearest, candidates, tile, prices):
+        if _price_tile(storage, nearest, candidates, tile, prices):
             best = 0.0
             for k in range(len(prices)):  # Near ties go to the first, whatever the rounding.
                 if simd.bits_below(load(prices, k), best * (1 + 1e-9)):
                     best, changed[0] = simd.least(load(prices, k)), k
             lane = simd.lowest_bit(simd.bits_below(load(prices, changed[0]), best * (1 - 1e-9)))
             nearest.medoids[changed[0]], last_swap = candidates[lane], position
-            _reassign(layout, nearest, changed, (np.intp(0), len(nearest.labels)))
-            cost = _regroup(layout.weights, nearest)
+            _reassign(storage, nearest, changed, (np.intp(0), len(nearest.labels)))
+            cost = _regroup(storage.weights, nearest)
         elif position >= last_swap + lull:
             break
     return position, last_swap, cost
@@ -191,21 +191,21 @@ def _make_swaps(
 @kernel
 def _find_swap(state: tuple, helps: np.ndarray, scratch: tuple, part: Part) -> None:
     """Mark the first tile of this part that has an S < 0."""
-    layout, nearest, tiles = state
+    storage, nearest, tiles = state
     for t in range(*part):
-        if _price_tile(layout, nearest, tiles[t], *scratch):
+        if _price_tile(storage, nearest, tiles[t], *scratch):
             helps[t] = True
             return
 
 
 @inlined
 def _price_tile(
-    layout: Layout, nearest: Nearest, candidates: np.ndarray, tile: np.ndarray, prices: np.ndarray
+    storage: Storage, nearest: Nearest, candidates: np.ndarray, tile: np.ndarray, prices: np.ndarray
 ) -> int:
     """Set ``prices[k]`` to each candidate's S against medoid k. Returns whether any is below 0."""
-    column, gain, helps = _open_tile(layout.data, layout, candidates, tile), simd.doubles(0.0), 0
+    column, gain, helps = _open_tile(storage.data, storage, candidates, tile), simd.doubles(0.0), 0
     for k in range(len(prices)):
-        gain, loss = _price_cluster(layout, nearest, k, column, tile, gain)
+        gain, loss = _price_cluster(storage, nearest, k, column, tile, gain)
         store(prices, k, loss)
     for k in range(len(prices)):
         S = load(prices, k) - gain
@@ -216,26 +216,26 @@ def _price_tile(
 
 @inlined
 def _price_cluster(
-    layout: Layout, nearest: Nearest, k: int, column: int, tile: np.ndarray, gain: Any
+    storage: Storage, nearest: Nearest, k: int, column: int, tile: np.ndarray, gain: Any
 ) -> tuple[Any, Any]:
     """Add what cluster k's points gain from each candidate, and find their loss if k leaves."""
-    data, members = layout.data, nearest.members
+    data, members = storage.data, nearest.members
     # By the triangle inequality, a candidate at least first + second from the medoid cannot beat
     # a point's second choice.
     apart = loss = simd.doubles(0.0)
-    if layout.obeys_triangle:
-        apart = _to_tile(data, layout, nearest.medoids[k], column, tile) * _SHORTER
+    if storage.obeys_triangle:
+        apart = _to_tile(data, storage, nearest.medoids[k], column, tile) * _SHORTER
         if not simd.bits_below(apart, nearest.reach[k]):
             return gain, simd.doubles(nearest.removal[k])
     closest, out_of_reach = simd.least(apart), 0.0
     for member in range(np.uintp(nearest.starts[k]), np.uintp(nearest.starts[k + 1])):
         i = np.uintp(members[member])
-        first, second, weight = nearest.first[i], nearest.second[i], layout.weights[i]
+        first, second, weight = nearest.first[i], nearest.second[i], storage.weights[i]
         if closest >= first + second:
             out_of_reach += weight * (second - first)
             continue
-        _look_ahead(data, layout, members[lesser(member + 12, len(members) - 1)], column)
-        new = _to_tile(data, layout, np.intp(i), column, tile)
+        _look_ahead(data, storage, members[lesser(member + 12, len(members) - 1)], column)
+        new = _to_tile(data, storage, np.intp(i), column, tile)
         kept = lesser(new, first)
         gain = simd.multiply_add(first - kept, weight, gain)
         loss = simd.multiply_add(lesser(new, second) - kept, weight, loss)
@@ -243,8 +243,8 @@ def _price_cluster(
 
 
 @inlined
-def _look_ahead(data: np.ndarray, layout: Layout, point: int, column: int) -> None:
+def _look_ahead(data: np.ndarray, storage: Storage, point: int, column: int) -> None:
     """The processor cannot foresee which stored row comes next."""
     if data.ndim == 1:
         for offset in range(0, LANES, 8):
-            simd.prefetch(data, point * layout.stride + column + offset)
+            simd.prefetch(data, point * storage.stride + column + offset)

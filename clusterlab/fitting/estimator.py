@@ -10,12 +10,7 @@ from typing import Any, Self
 import numpy as np
 from joblib import Parallel, delayed, effective_n_jobs
 from joblib.parallel import get_active_backend
-from sklearn.base import (
-    BaseEstimator,
-    ClassNamePrefixFeaturesOutMixin,
-    ClusterMixin,
-    TransformerMixin,
-)
+from sklearn import base
 from sklearn.exceptions import ConvergenceWarning
 from sklearn.utils.validation import check_is_fitted, validate_data
 
@@ -31,7 +26,12 @@ from clusterlab.support.progress import Progress
 from clusterlab.support.rows import count_distinct
 
 
-class Partitioner(ClassNamePrefixFeaturesOutMixin, TransformerMixin, ClusterMixin, BaseEstimator):
+class Partitioner(
+    base.ClassNamePrefixFeaturesOutMixin,
+    base.TransformerMixin,
+    base.ClusterMixin,
+    base.BaseEstimator,
+):
     """A subclass says how to read X, how to make one run, and how to find nearest centres."""
 
     n_clusters: int | None

@@ -1,22 +1,11 @@
-"""Compiles the engine ahead of need, so that a reader's first fit does not wait."""
-
-import subprocess
-import sys
+"""A script that fills the cache of compiled code, so that a reader's first fit does not wait."""
 
 import numpy as np
+from scipy.sparse import random_array
 
 import clusterlab as cl
 
-
-def in_background() -> None:
-    """Start a process that fills the cache of compiled code, and ends by itself."""
-    silent = subprocess.DEVNULL
-    subprocess.Popen([sys.executable, "-m", __name__], stdin=silent, stdout=silent, stderr=silent)
-
-
 if __name__ == "__main__":
-    from scipy.sparse import random_array
-
     # Small and large fits, narrow and wide, reach the kernels that the lessons use.
     for shape, k in ((400, 4), 3), ((6000, 2), 8), ((3000, 40), 8), ((50_000, 3), 30):
         X = np.random.default_rng(0).random(shape)

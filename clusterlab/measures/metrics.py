@@ -10,8 +10,7 @@ import numpy as np
 from clusterlab import engine
 from clusterlab.core import distances
 from clusterlab.core.kmeans import squared_errors
-from clusterlab.support.checks import as_weights, check_choice, read_only
-from clusterlab.support.memory import require_memory
+from clusterlab.support.checks import as_weights, check_choice, read_only, require_memory
 from clusterlab.support.progress import heartbeat
 
 MetricLike = str | Callable[..., float]

@@ -6,10 +6,9 @@ from typing import Any
 
 import numpy as np
 
-from clusterlab.support.memory import require_memory
-
 # Between these, squared distances and their sums neither overflow nor vanish in float64.
 LARGEST, SMALLEST = 1e140, 1e-140
+_ALWAYS_FITS = 2**27  # bytes
 _UNCONNECTED = (
     "Every pair needs a distance: give unconnected points a large finite one, or cluster each "
     "connected part by itself."
@@ -22,6 +21,20 @@ def is_dask_array(data: Any) -> bool:
 
 def is_sparse(data: Any) -> bool:
     return any(kind.__module__.startswith("scipy.sparse") for kind in type(data).__mro__)
+
+
+def require_memory(size: float, purpose: str, advice: str) -> None:
+    """Raise ``MemoryError`` unless ``size`` more bytes are available."""
+    if size <= _ALWAYS_FITS:
+        return
+    import psutil
+
+    available = psutil.virtual_memory().available
+    if size > available:
+        raise MemoryError(
+            f"{purpose} would need {size / 1e9:,.1f} GB, and {available / 1e9:,.1f} GB is "
+            f"available. {advice}"
+        )
 
 
 def read_only(array: np.ndarray) -> np.ndarray:

@@ -14,14 +14,7 @@ from clusterlab.fitting.kmeans.search import finish_with_transfers, improve
 from clusterlab.fitting.kmeans.stopping import Descent
 from clusterlab.measures.metrics import Metric, MetricLike, feature_metric
 from clusterlab.measures.partition import cluster_means
-from clusterlab.support.checks import (
-    as_centers,
-    as_generator,
-    as_points,
-    check_choice,
-    check_count,
-    check_k,
-)
+from clusterlab.support import checks
 from clusterlab.support.rows import require_distinct
 from clusterlab.trace import Kind, Stop, Trace
 from clusterlab.tracing.recording import Recording, metric_name
@@ -71,17 +64,22 @@ def kmeans_steps(
     >>> [step.cost for step in trace.steps if step.kind == "assign"]
     [82.0, 37.111111111111114, 2.0]
     """
-    points, rng = as_points(X), as_generator(random_state)
+    points, rng = checks.as_points(X), checks.as_generator(random_state)
     chosen = feature_metric(metric, points, p)
     euclidean = chosen.name in ("euclidean", "sqeuclidean") and not chosen.options
-    check_choice(start, "start", ("points", "range", "k-means++"))
-    check_count(max_iter, "max_iter")
-    if check_choice(search, "search", ("none", "standard", "thorough")) != "none" and not euclidean:
+    checks.check_choice(start, "start", ("points", "range", "k-means++"))
+    checks.check_count(max_iter, "max_iter")
+    if (
+        checks.check_choice(search, "search", ("none", "standard", "thorough")) != "none"
+        and not euclidean
+    ):
         raise ValueError("search= lowers SSE, so it needs metric='euclidean'.")
     centers = (
-        None if isinstance(init, Integral | float) else as_centers(init, points.shape[1], "init")
+        None
+        if isinstance(init, Integral | float)
+        else checks.as_centers(init, points.shape[1], "init")
     )
-    k = check_k(init if centers is None else len(centers), len(points))
+    k = checks.check_k(init if centers is None else len(centers), len(points))
     require_distinct(points, k)
 
     recording = Recording(points)

@@ -5,8 +5,7 @@ from typing import Any
 import numpy as np
 
 from clusterlab.measures.metrics import Metric, MetricLike
-from clusterlab.support.checks import read_only
-from clusterlab.support.memory import require_memory
+from clusterlab.support.checks import read_only, require_memory
 from clusterlab.support.progress import heartbeat
 from clusterlab.trace import Kind, Step
 

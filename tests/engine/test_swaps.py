@@ -24,7 +24,7 @@ def swap_costs(run, medoids):
     """S for every medoid (rows) and every candidate (columns)."""
     run.follow(medoids)
     table = np.empty((len(run.D.tiles), len(medoids), 32))
-    fill_prices(run.D.layout, run.nearest, run.D.tiles, run._scratch()[0], table)
+    fill_prices(run.D.storage, run.nearest, run.D.tiles, run._scratch()[0], table)
     return np.hstack(table)
 
 
@@ -48,7 +48,7 @@ def test_prices_equal_the_plain_ones_as_medoids_change(kind, form, seed, metric,
         D = Matrix.of_points(metric, X, weights, X.dtype if form == "stored" else None)
     else:
         D = Matrix.of_distances(plain, weights, form == "copied")
-    assert (D.layout.data.ndim == 2) == (form == "computed")
+    assert (D.storage.data.ndim == 2) == (form == "computed")
     close = 1e-5 if form == "stored" and kind == "float32" else 1e-10
     swaps, medoids, candidates = Swaps(D, k), rng.permutation(n)[:k], D.tiles.ravel()
     for changed in 1, 3, 1:

@@ -128,6 +128,11 @@ threading.Thread(target=lambda: (threading.main_thread().join(), fit())).start()
     assert later == [first, first]
 
 
+def test_the_very_first_fit_may_come_at_exit():
+    fit = "lambda: print(clusterlab.KMeans(2).fit([[0], [2], [10]]).inertia_)"
+    assert printed(f"import atexit, clusterlab; atexit.register({fit})") == ["2.0"]
+
+
 def test_fits_from_several_threads(usual):
     with ThreadPoolExecutor(3) as pool:
         assert list(pool.map(fingerprint, range(3))) == [usual] * 3

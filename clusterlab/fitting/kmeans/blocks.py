@@ -14,7 +14,7 @@ from clusterlab.engine.means import means
 from clusterlab.fitting import tuning
 from clusterlab.fitting.kmeans.fast import labels_and_errors, nearest_centers
 from clusterlab.fitting.kmeans.solver import in_sorted_order, rough_centers
-from clusterlab.fitting.kmeans.stopping import Descent, Stop, Stopping, run_until
+from clusterlab.fitting.kmeans.stopping import Descent, Stopping, StopRule, run_until
 from clusterlab.fitting.sampling import weighted_sample
 from clusterlab.fitting.solution import Restart
 from clusterlab.support.checks import as_points, as_weights, too_few_distinct
@@ -124,7 +124,7 @@ def _sample(
 def descend_on_blocks(
     X: Any, blocks: Blocks, start: np.ndarray, stopping: Stopping, sort: bool
 ) -> Restart:
-    def on_blocks(centers: np.ndarray, max_iter: int, stop: Stop) -> Descent:
+    def on_blocks(centers: np.ndarray, max_iter: int, stop: StopRule) -> Descent:
         return run_until(lloyd_steps(X, centers, blocks.assign, blocks.update), max_iter, stop)
 
     def descend(centers: np.ndarray) -> Descent:

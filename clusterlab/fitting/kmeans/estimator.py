@@ -1,6 +1,5 @@
 """The K-means estimator."""
 
-import warnings
 from numbers import Real
 from typing import Any
 
@@ -119,9 +118,6 @@ class KMeans(Partitioner):
         if not isinstance(self.tol, Real) or not 0 <= float(self.tol) < np.inf:
             raise ValueError(f"tol must be a number, 0 or more, got {self.tol!r}.")
         checks.check_choice(self.algorithm, "algorithm", ("lloyd", "elkan"))
-        if self.algorithm == "elkan" and self.n_clusters == 1:
-            message = "algorithm='elkan' doesn't make sense for a single cluster."
-            warnings.warn(message, RuntimeWarning, stacklevel=3)
 
     def _as_points(self, X: Any, fitting: bool) -> Any:
         if not checks.is_sparse(X):

@@ -14,8 +14,7 @@ from clusterlab.engine.pruning import PrunedAssign, TiledPoints
 from clusterlab.fitting import tuning
 from clusterlab.fitting.kmeans.plain import Primitives
 from clusterlab.measures.metrics import Metric
-from clusterlab.support.checks import read_only
-from clusterlab.support.memory import require_memory
+from clusterlab.support.checks import read_only, require_memory
 
 EUCLIDEAN = Metric("euclidean", always_compile=True)
 

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from clusterlab.core import initialization, kmeans, local_search, weighted
-from clusterlab.fitting.kmeans.stopping import Descent, Stop, run_until
+from clusterlab.fitting.kmeans.stopping import Descent, StopRule, run_until
 
 
 class Primitives:
@@ -49,7 +49,7 @@ class Primitives:
     def update(self, X: Any, labels: np.ndarray, k: int) -> np.ndarray:
         return kmeans.update(X, labels, k, self.means, self.squared_errors)
 
-    def lloyd(self, centers: np.ndarray, max_iter: int, stop: Stop | None = None) -> Descent:
+    def lloyd(self, centers: np.ndarray, max_iter: int, stop: StopRule | None = None) -> Descent:
         states = kmeans.lloyd_steps(self.X, centers, self.assign, self.update)
         return run_until(states, max_iter, stop)
 

@@ -7,12 +7,7 @@ from typing import Any
 import numpy as np
 
 from clusterlab.fitting import tuning
-from clusterlab.fitting.kmeans.fast import (
-    EUCLIDEAN,
-    fast_primitives,
-    labels_and_errors,
-    nearest_centers,
-)
+from clusterlab.fitting.kmeans import fast
 from clusterlab.fitting.kmeans.plain import Primitives
 from clusterlab.fitting.kmeans.search import finish_with_transfers, improve
 from clusterlab.fitting.kmeans.stopping import Descent, Stopping
@@ -26,11 +21,11 @@ def rough_centers(X: Any, weights: np.ndarray, k: int, rng: np.random.Generator)
     """Centres that are good enough to tell which rows a sample must not miss."""
     rows, standing = weighted_sample(rng, weights, tuning.rough_rows(k))
     k += tuning.MORE_STRATA
-    return fast_primitives(X[rows], standing, k).start(k, "k-means++", rng)
+    return fast.fast_primitives(X[rows], standing, k).start(k, "k-means++", rng)
 
 
 class MeansSolver:
-    metric = EUCLIDEAN
+    metric = fast.EUCLIDEAN
 
     def __init__(
         self,
@@ -46,14 +41,17 @@ class MeansSolver:
         if not weights.all():
             X, weights = X[weights > 0], weights[weights > 0]
         require_distinct(X, k)
-        self.everything = self.searched = fast_primitives(X, weights, k)
+        self.everything = self.searched = fast.fast_primitives(X, weights, k)
         self.sample_size = None
         size = tuning.means_sample(k)
         if effort == "standard" and isinstance(init, str) and len(weights) > 2 * size:
-            rough = labels_and_errors(X, rough_centers(X, weights, k, rng))
+            rough = fast.labels_and_errors(X, rough_centers(X, weights, k, rng))
             rows, standing = weighted_sample(rng, weights, size, rough)
             if count_distinct(sample := X[rows], k) == k:
-                self.searched, self.sample_size = fast_primitives(sample, standing, k), len(rows)
+                self.searched, self.sample_size = (
+                    fast.fast_primitives(sample, standing, k),
+                    len(rows),
+                )
 
     def __call__(self, rng: np.random.Generator) -> Solution:
         steps, max_iter = self.searched.for_one_run(), self.stopping.max_iter
@@ -75,7 +73,7 @@ class MeansSolver:
             run = in_sorted_order(run, partial(steps.assign, steps.X), descend)
         cost, labels = float(steps.costs(run.centers, run.labels).sum()), run.labels
         if len(labels) < self.X.shape[0]:
-            labels = nearest_centers(self.X, run.centers)
+            labels = fast.nearest_centers(self.X, run.centers)
         return Solution(Restart(cost, None, longest, run.converged, start, run.centers), labels)
 
     def _start(self, steps: Primitives, rng: np.random.Generator) -> np.ndarray:

@@ -8,7 +8,7 @@ import numpy as np
 
 from clusterlab.support.progress import heartbeat
 
-Stop = Callable[[np.ndarray, np.ndarray], bool]  # from the centres and labels of an assignment
+StopRule = Callable[[np.ndarray, np.ndarray], bool]  # from the centres and labels of an assignment
 
 
 class Descent(NamedTuple):
@@ -18,7 +18,7 @@ class Descent(NamedTuple):
     converged: bool
 
 
-def run_until(states: Iterator[Any], max_iter: int, stop: Stop | None) -> Descent:
+def run_until(states: Iterator[Any], max_iter: int, stop: StopRule | None) -> Descent:
     """The last state that ``lloyd_steps`` yields before it ends or is stopped."""
     previous = np.array([])
     for updates, (centers, labels) in enumerate(states):

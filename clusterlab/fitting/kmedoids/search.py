@@ -59,7 +59,7 @@ def polish(D: Matrix, medoids: np.ndarray, max_passes: int) -> np.ndarray:
 
     Those are the rows served worst, and the rows nearest to each cluster's mean and to its medoid.
     """
-    run, X = Swaps(D, len(medoids)), D.layout.data
+    run, X = Swaps(D, len(medoids)), D.storage.data
     run.follow(medoids)
     for _ in range(max_passes):
         before, near = run.cost, run.nearest

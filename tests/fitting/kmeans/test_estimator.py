@@ -63,16 +63,9 @@ def test_verbose_prints_each_iterations_sse(tol, ending, capsys):
     assert ending in printed
 
 
-@pytest.mark.parametrize(
-    ("settings", "message"),
-    [
-        ({"init": X[:5], "n_init": 10}, "performing only one init"),
-        ({"n_clusters": 1, "algorithm": "elkan"}, "single cluster"),
-    ],
-)
-def test_the_same_warnings(settings, message):
-    with pytest.warns(RuntimeWarning, match=message):
-        cl.KMeans(**settings).fit(X)
+def test_restarts_from_a_given_start_get_the_same_warning():
+    with pytest.warns(RuntimeWarning, match="performing only one init"):
+        cl.KMeans(init=X[:5], n_init=10).fit(X)
 
 
 def test_centres_that_were_edited_are_used():
