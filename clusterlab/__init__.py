@@ -32,7 +32,7 @@ _HOMES = {
     "choose_k": "choosing",
     "cluster_table": "tables",
     "play": "show",
-    "check": "exercises",
+    "check": "exercises.checking",
 }
 _MODULES = ("datasets", "show")
 

@@ -14,14 +14,9 @@ def distance_table(
 ) -> np.ndarray:
     """The n × K distances from each point to each centre.
 
-    Parameters
-    ----------
-    X, centers
-        Shapes (n, d) and (K, d).
-    metric, p
-        ``"euclidean"``, ``"manhattan"``, ``"minkowski"`` with its power ``p``, ``"chebyshev"``,
-        ``"cosine"``, ``"haversine"`` (latitude and longitude in radians), ``"nan_euclidean"``,
-        another of SciPy's names, or a function of two rows.
+    ``metric`` is ``"euclidean"``, ``"manhattan"``, ``"minkowski"`` with its power ``p``,
+    ``"chebyshev"``, ``"cosine"``, ``"haversine"`` (latitude and longitude in radians),
+    ``"nan_euclidean"``, another of SciPy's names, or a function of two rows.
     """
     points = as_points(X, metric=metric)
     chosen: Metric = feature_metric(metric, points, p)

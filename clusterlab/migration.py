@@ -14,7 +14,7 @@ _NEW_HOMES = {
     "KMeans": "fitting.kmeans.estimator",
     "KMedoids": "fitting.kmedoids.estimator",
     "Metric": "measures.metrics",
-    "Restart": "fitting.solution",
+    "Restart": "fitting.estimator",
     "_checked": "fitting.kmeans.blocks",  # These two are in the lazy labels of a Dask fit.
     "nearest_centers": "fitting.kmeans.fast",
 }
@@ -31,8 +31,3 @@ def register_old_modules() -> None:
         module = ModuleType(f"clusterlab.{name}")
         vars(module)["__getattr__"] = partial(_find, module.__name__)
         sys.modules[module.__name__] = module
-
-
-def fields(stored: Any) -> dict[str, Any]:
-    """Those releases stored a metric or a restart as an object, where today's store a dict."""
-    return stored if isinstance(stored, dict) else vars(stored)

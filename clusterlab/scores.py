@@ -67,14 +67,9 @@ def sse_parts(X: Any, labels: Any, *, centers: Any = None, sample_weight: Any = 
 def sse(X: Any, labels: Any, *, centers: Any = None, sample_weight: Any = None) -> float:
     """The sum of squared distances from each point to its centre. Lower is better.
 
-    Parameters
-    ----------
-    X, labels
-        Points of shape (n, d), and one cluster name or number for each.
-    centers
-        Row k is cluster k's centre; named clusters go in sorted order. By default, the means.
-    sample_weight
-        How many times each row counts.
+    ``labels`` has a cluster's name or number for each row of X. The ``centers`` are by default the
+    means; row k is cluster k's, and named clusters go in sorted order. A row counts
+    ``sample_weight`` times.
     """
     return sse_parts(X, labels, centers=centers, sample_weight=sample_weight).total
 
@@ -121,15 +116,9 @@ def q_index(
 ) -> float:
     """Q = clusters × mean distance within / mean distance between. Lower is better.
 
-    Parameters
-    ----------
-    X, labels, centers, sample_weight
-        As in :func:`sse`.
-    metric, p
-        As in :func:`distance_table`, or ``"precomputed"``.
-    over
-        ``"pairs"`` averages over pairs of points, in n² time and linear memory. ``"centers"``
-        averages from points to their centres, and over pairs of centres.
+    ``over="pairs"`` averages over pairs of points, in n² time and linear memory. ``"centers"``
+    averages from points to their centres, and over pairs of centres. ``metric`` and ``p`` are as in
+    :func:`distance_table`, or ``"precomputed"``, and the rest as in :func:`sse`.
     """
     return q_parts(X, labels, metric, over, p=p, centers=centers, sample_weight=sample_weight).q
 

@@ -62,20 +62,9 @@ class Step:
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Trace:
-    """Every step of one run, with the data that it ran on.
+    """The :class:`Step` records of one run on the points ``X``, in order.
 
-    Attributes
-    ----------
-    X
-        The points, shape (n, d).
-    method
-        ``"kmeans"`` or ``"kmedoids"``.
-    metric, p
-        The distance, and its power if it is Minkowski's.
-    steps
-        The :class:`Step` records in order.
-    stop
-        Why the run ended: ``"converged"``, ``"cycle"`` or ``"max_iter"``.
+    ``p`` is the power of Minkowski's ``metric``, and ``stop`` says why the run ended.
     """
 
     X: np.ndarray

@@ -3,10 +3,9 @@
 import numpy as np
 
 from clusterlab.core.distances import squared_euclidean
-from clusterlab.core.kmedoids import cost, non_medoids
 from clusterlab.core.weighted import kmeans_plus_plus
 
-__all__ = ["anywhere", "build", "kmeans_plus_plus", "plus_plus"]
+__all__ = ["anywhere", "kmeans_plus_plus", "plus_plus"]
 
 
 def anywhere(X: np.ndarray, k: int, rng: np.random.Generator) -> np.ndarray:
@@ -21,12 +20,3 @@ def plus_plus(X: np.ndarray, k: int, rng: np.random.Generator) -> np.ndarray:
         squares = squared_euclidean(X, X[rows]).min(axis=1)  # 1. to the nearest centre
         rows.append(rng.choice(len(X), p=squares / squares.sum()))  # 2. draw by those odds
     return X[rows]
-
-
-def build(D: np.ndarray, k: int) -> np.ndarray:
-    """PAM's BUILD: the rows of K medoids, each added where it lowers the cost most."""
-    medoids = np.array([], int)
-    while len(medoids) < k:
-        choices = [np.append(medoids, row) for row in non_medoids(D, medoids)]
-        medoids = min(choices, key=lambda choice: cost(D, choice))
-    return medoids

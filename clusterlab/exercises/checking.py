@@ -108,11 +108,6 @@ def check(task: str, function: Callable[..., Any]) -> Result:
 
     `task` is the name that the exercise gives. No case has a tie or an empty cluster. The message
     names your mistake or the line that failed, and ``.passed`` says whether every case agreed.
-
-    Examples
-    --------
-    >>> check("standardize", lambda X: (X - X.mean(axis=0)) / X.std(axis=0))
-    Passed: your function agrees with clusterlab on all 21 cases.
     """
     if task not in (tasks := [*TASKS, "kmeans_plus_plus"]):
         raise ValueError(f"There is no task {task!r}. The tasks are {', '.join(tasks)}.")

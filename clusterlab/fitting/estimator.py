@@ -3,9 +3,9 @@
 import inspect
 import warnings
 from collections.abc import Callable, Iterator
-from dataclasses import replace
+from dataclasses import dataclass, field, replace
 from functools import partial
-from typing import Any, Self
+from typing import Any, NamedTuple, Self
 
 import numpy as np
 from joblib import Parallel, delayed, effective_n_jobs
@@ -17,13 +17,33 @@ from sklearn.utils.validation import check_is_fitted, validate_data
 from clusterlab.core.restarts import best_of
 from clusterlab.fitting import tuning
 from clusterlab.fitting.sampling import weighted_sample
-from clusterlab.fitting.solution import Restart, Solution
 from clusterlab.measures.metrics import Metric
 from clusterlab.measures.partition import Q_READINGS, Partition
-from clusterlab.migration import fields
 from clusterlab.support import checks
 from clusterlab.support.progress import Progress
 from clusterlab.support.rows import count_distinct
+
+
+@dataclass(frozen=True, eq=False)
+class Restart:
+    """One run of a fit.
+
+    ``cost`` covers every row, and ``q`` is None unless ``select="q"``. ``start`` and ``centers``
+    are the first and last centres; under ``metric="precomputed"``, row numbers.
+    """
+
+    cost: float
+    q: float | None
+    n_iter: int
+    converged: bool
+    start: np.ndarray = field(repr=False)
+    centers: np.ndarray = field(repr=False)
+
+
+class Solution(NamedTuple):
+    restart: Restart
+    labels: Any
+    medoids: np.ndarray | None = None
 
 
 class Partitioner(
@@ -185,9 +205,10 @@ class Partitioner(
         parameters = inspect.signature(type(self)).parameters
         state = {name: each.default for name, each in parameters.items()} | state
         if "_metric" in state:
-            metric = fields(state["_metric"])
+            stored = state["_metric"], *state["restarts_"]  # Up to 0.2.0, objects and not dicts.
+            metric, *restarts = (each if isinstance(each, dict) else vars(each) for each in stored)
             state["_metric"] = Metric(metric["name"], metric["options"], always_compile=True)
-            state["restarts_"] = [Restart(**fields(each)) for each in state["restarts_"]]
+            state["restarts_"] = [Restart(**restart) for restart in restarts]
         super().__setstate__(state)
 
 

@@ -10,7 +10,6 @@ from clusterlab.core.kmeans import lloyd_steps
 from clusterlab.core.kmedoids import pam
 from clusterlab.show.scene import Scene
 
-WIDEST_SIGNATURE = 88
 # How to find the lines of the loop that carry out each kind of frame.
 _LINES = {
     "start": ["def "],
@@ -70,7 +69,5 @@ def source(*functions: Callable[..., Any], docstrings: bool = True) -> SourceCod
     texts = []
     for function in functions:
         signature, docstring, body = _parts(function)
-        indent = " " * (signature.index("(") + 1)
-        head = textwrap.wrap(signature, WIDEST_SIGNATURE, subsequent_indent=indent)
-        texts.append("\n".join(head + (docstring if docstrings else []) + body))
+        texts.append("\n".join([signature, *(docstring if docstrings else []), *body]))
     return SourceCode("\n\n\n".join(texts))

@@ -73,16 +73,9 @@ def _text(block: Block) -> str:
     elif isinstance(block, str):
         text = textwrap.fill(block, LINE_LENGTH, subsequent_indent="  ", break_on_hyphens=False)
     else:
-        columns = [_as_text(str(name), cells) for name, cells in block.items()]
-        table = pd.concat(columns, axis=1).rename_axis(index=None, columns=block.index.name)
+        table = block.rename_axis(index=None, columns=block.index.name)
         text = re.sub(" +\n", "\n", table.to_string(line_width=LINE_LENGTH) + "\n")
     return re.sub(r"[\x00-\x09\x0b-\x1f\x7f-\x9f]", "?", text) + "\n"  # a terminal would obey these
-
-
-def _as_text(name: str, cells: pd.Series) -> pd.Series:
-    """Pad words on the right, as pandas would set them flush right like numbers."""
-    width = max(len(str(text)) for text in (name, *cells)) if _is_words(cells) else 0
-    return cells.map(lambda text: str(text).ljust(width)).rename(name.ljust(width))
 
 
 def _is_words(cells: pd.Series) -> bool:

@@ -72,23 +72,10 @@ def play(
 ) -> Player:
     """Animate a run, in a notebook or on a page with no kernel.
 
-    Parameters
-    ----------
-    trace
-        From :func:`~clusterlab.kmeans_steps` or :func:`~clusterlab.kmedoids_steps`.
-    names
-        A name for each point, used in the picture and the captions.
-    title
-        By default, the method and the distance.
-    paths
-        Join each point to its centre, along the axes under Manhattan distance.
-    bounds
-        Fade the points whose distances an assignment did not need to measure.
-    code
-        Show the algorithm's loop from ``clusterlab.core``, and mark the line of each step.
-    autoplay, loop
-        Start when scrolled into view, unless the reader asks for reduced motion; and start over
-        at the end.
+    `trace` is from :func:`~clusterlab.kmeans_steps` or :func:`~clusterlab.kmedoids_steps`, and
+    `names` name its points. `paths` joins each point to its centre. `bounds` fades the points that
+    an assignment did not need to measure. `code` shows the algorithm's loop, and marks the line of
+    each step. `autoplay` starts it when scrolled into view, and `loop` starts it over at the end.
 
     Examples
     --------

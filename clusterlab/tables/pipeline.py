@@ -33,12 +33,10 @@ def cluster_table(
     encoding: str | None = None,
     random_state: int | None = 0,
 ) -> Report:
-    """Cluster the rows of a table and explain the result. The seed is fixed by default.
+    """Cluster the rows of a CSV, TSV or xlsx file, or of a DataFrame, and explain the result.
 
     Parameters
     ----------
-    table
-        The path of a CSV, TSV or xlsx file, or a DataFrame.
     k
         The number of clusters, or candidates to choose among, as in :func:`choose_k`.
     columns
@@ -49,15 +47,12 @@ def cluster_table(
         and K-medoids on Gower distance if a category is used.
     exclude, compare
         Columns not to use; and the only ones to compare with the clusters, which are not used.
-    scale
-        Standardise the numbers. Switch it off if they share one unit. Gower always scales.
-    log
-        The columns to take logarithms of: True for the strongly skewed ones (unless ``scale`` is
-        off), False for none, or their names.
-    missing
-        More values that mean "missing", such as ``[-999, "unknown"]``, or ``{"dose": [0]}``.
-    min_present
-        The share of the used values that a row needs. 1 keeps only complete rows.
+    scale, log
+        Whether to standardise the numbers (Gower always scales); and the columns to take logarithms
+        of: True for the strongly skewed ones unless ``scale`` is off, False, or their names.
+    missing, min_present
+        More values that mean "missing", such as ``[-999, "unknown"]`` or ``{"dose": [0]}``; and the
+        share of the used values that a row needs.
     keep_extreme
         Fit even the few rows that lie very far from all others, instead of labelling them after.
     sheet, header, sep, decimal, encoding

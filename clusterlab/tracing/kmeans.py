@@ -33,14 +33,12 @@ def kmeans_steps(
     max_iter: int = 1000,
     random_state: Any = None,
 ) -> Trace:
-    """Run K-means and record every step.
+    """Run K-means on the (n, d) points X, and record every step. A seed repeats the run.
 
     The steps are "start", then "assign" and "update" in turn, until an assignment changes nothing.
 
     Parameters
     ----------
-    X
-        Points, shape (n, d).
     init
         The starting centres, or K to draw them.
     metric, p
@@ -55,8 +53,6 @@ def kmeans_steps(
         that succeeded.
     max_iter
         The most updates in one descent.
-    random_state
-        A seed repeats the run.
 
     Examples
     --------

@@ -35,15 +35,13 @@ def kmedoids_steps(
     start: str = "points",
     random_state: Any = None,
 ) -> Trace:
-    """Run K-medoids and record every swap, made or refused.
+    """Run K-medoids on the (n, d) points X, and record every swap. A seed repeats the run.
 
     After "start" and "assign" come the scripted proposals. Then candidates are drawn at random,
     each against the medoid that it would best replace, until no swap has S < 0.
 
     Parameters
     ----------
-    X
-        Points, shape (n, d).
     init
         The starting medoids' row numbers, or K to draw them.
     metric, p
@@ -52,8 +50,6 @@ def kmedoids_steps(
         Pairs (medoid's row, candidate's row) to try first.
     start
         How to draw the medoids: ``"points"`` at random, ``"k-means++"`` or ``"build"``.
-    random_state
-        A seed repeats the run.
 
     Examples
     --------
@@ -88,8 +84,7 @@ def kmedoids_steps(
             swapped = np.where(np.arange(k) == cluster, candidate, last.medoids)
             add_assignment("swap", swapped, **swap)
         else:
-            state = last.centers, last.labels, last.cost
-            recording.add("swap", *state, medoids=last.medoids, **swap)
+            recording.add("swap", last.centers, None, last.cost, medoids=last.medoids, **swap)
         return S < 0
 
     add_assignment("assign", rows)

@@ -26,11 +26,7 @@ class Recording:
         cost: float = np.inf,
         **details: Any,
     ) -> None:
-        if (
-            labels is not None
-            and labels is not self._labels
-            and not np.array_equal(labels, self._labels)
-        ):
+        if labels is not None and not np.array_equal(labels, self._labels):
             require_memory(400.0 * len(labels), "The next 100 steps", "Trace a sample of the rows.")
             self._labels = labels.astype(np.int32)
         self.steps.append(Step(kind, centers, self._labels, cost, **details))

@@ -37,5 +37,7 @@ def test_lazy_build_is_the_plain_one_and_a_weight_counts_as_copies(seed):
     X, weights = oracles.blobs(300, 2, 5, seed), np.random.default_rng(seed).integers(1, 3, 300)
     lazy = lazy_build(Matrix.of_points("euclidean", X, weights * 1.0), weights * 1.0, 6)
     copies = X.repeat(weights, axis=0)
-    plain = initialization.build(oracles.table(copies, copies, "euclidean"), 6)
+    D, plain = oracles.table(copies, copies, "euclidean"), []
+    for _ in range(6):
+        plain.append(min(range(len(D)), key=lambda row: oracles.medoid_cost(D, [*plain, row])))
     assert X[lazy].tolist() == copies[plain].tolist()

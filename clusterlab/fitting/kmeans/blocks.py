@@ -12,11 +12,11 @@ from clusterlab.core import weighted
 from clusterlab.core.kmeans import lloyd_steps
 from clusterlab.engine.means import means
 from clusterlab.fitting import tuning
+from clusterlab.fitting.estimator import Restart
 from clusterlab.fitting.kmeans.fast import labels_and_errors, nearest_centers
 from clusterlab.fitting.kmeans.solver import in_sorted_order, rough_centers
 from clusterlab.fitting.kmeans.stopping import Descent, Stopping, StopRule, run_until
 from clusterlab.fitting.sampling import weighted_sample
-from clusterlab.fitting.solution import Restart
 from clusterlab.support.checks import as_points, as_weights, too_few_distinct
 
 

@@ -7,11 +7,10 @@ import numpy as np
 from sklearn.utils.validation import check_is_fitted, validate_data
 
 from clusterlab.fitting import tuning
-from clusterlab.fitting.estimator import Partitioner
+from clusterlab.fitting.estimator import Partitioner, Solution
 from clusterlab.fitting.kmeans import fast
 from clusterlab.fitting.kmeans.solver import MeansSolver
 from clusterlab.fitting.kmeans.stopping import Stopping, mean_variance
-from clusterlab.fitting.solution import Solution
 from clusterlab.support import checks
 from clusterlab.support.progress import Progress
 from clusterlab.support.rows import count_distinct
@@ -52,10 +51,8 @@ class KMeans(Partitioner):
     algorithm, copy_x
         Accepted as scikit-learn's are, with no effect: bounds are always used, and X is never
         changed.
-    n_jobs
-        How many restarts joblib runs at once. It never changes the result.
-    random_state
-        A seed repeats the result, whatever the number of threads.
+    n_jobs, random_state
+        How many restarts joblib runs at once; and a seed, which alone decides the result.
 
     Attributes
     ----------

@@ -7,12 +7,12 @@ from typing import Any
 import numpy as np
 
 from clusterlab.fitting import tuning
+from clusterlab.fitting.estimator import Restart, Solution
 from clusterlab.fitting.kmeans import fast
 from clusterlab.fitting.kmeans.plain import Primitives
 from clusterlab.fitting.kmeans.search import finish_with_transfers, improve
 from clusterlab.fitting.kmeans.stopping import Descent, Stopping
 from clusterlab.fitting.sampling import weighted_sample
-from clusterlab.fitting.solution import Restart, Solution
 from clusterlab.support.checks import as_centers
 from clusterlab.support.rows import count_distinct, require_distinct, sorted_order
 

@@ -10,8 +10,7 @@ smaller than the textbook one with its n² variables.
 """
 
 from collections.abc import Callable
-from concurrent.futures import Future, wait
-from threading import Thread
+from multiprocessing.pool import ThreadPool
 from typing import Any
 
 import numpy as np
@@ -74,15 +73,9 @@ def prove(run: Swaps, max_iter: int) -> Swaps:
 
 def _interruptibly(function: Callable[..., Any], *args: Any, **options: Any) -> Any:
     """The solver never checks for Ctrl-C, so wait for it from outside."""
-    outcome: Future[Any] = Future()
-
-    def call() -> None:
-        try:
-            outcome.set_result(function(*args, **options))
-        except Exception as error:
-            outcome.set_exception(error)
-
-    Thread(target=call, daemon=True).start()
-    while not wait([outcome], timeout=0.2).done:
-        heartbeat()
-    return outcome.result()
+    with ThreadPool(1) as pool:  # Unlike an executor's, its thread does not hold up Python's exit.
+        outcome = pool.apply_async(function, args, options)
+        while not outcome.ready():
+            outcome.wait(0.2)
+            heartbeat()
+        return outcome.get()

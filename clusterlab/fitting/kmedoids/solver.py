@@ -9,10 +9,10 @@ from clusterlab.engine.formulas import WIDE, neighbours_together
 from clusterlab.engine.matrix import Matrix
 from clusterlab.engine.swaps import Swaps
 from clusterlab.fitting import tuning
+from clusterlab.fitting.estimator import Restart, Solution
 from clusterlab.fitting.kmedoids.search import improve, polish
 from clusterlab.fitting.kmedoids.starts import draw_start, plus_plus_rows
 from clusterlab.fitting.sampling import weighted_sample
-from clusterlab.fitting.solution import Restart, Solution
 from clusterlab.measures.metrics import Metric, row_blocks
 from clusterlab.support.checks import too_few_distinct
 from clusterlab.support.rows import merge_equal_rows

@@ -30,7 +30,7 @@ def plus_plus_rows(
 
 
 def lazy_build(D: Any, weights: np.ndarray, k: int) -> np.ndarray:
-    """``core.initialization.build``, by Minoux's lazy greedy algorithm.
+    """PAM's BUILD: add the medoid that lowers the cost most, K times (Minoux's lazy greedy form).
 
     What a point would gain can only shrink, so old gains are upper bounds, and only the leaders
     are priced again.

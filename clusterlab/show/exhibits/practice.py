@@ -60,11 +60,6 @@ def practice(topic: str, *, seed: int | None = None, level: int | None = None) -
 
     `topic` is "kmeans", "sse", "kmedoids" or "q". A `seed` and a `level` (1, 2 or 3) give the same
     problem on every machine. Without them, the reader goes on where they left off.
-
-    Examples
-    --------
-    >>> practice("kmedoids", seed=7, level=2)
-    <Practice: kmedoids, level 2, problem 7>
     """
     if topic not in TOPICS:
         raise ValueError(f"There is no topic {topic!r}. The topics are {', '.join(TOPICS)}.")

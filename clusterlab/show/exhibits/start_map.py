@@ -54,6 +54,7 @@ class StartMap(LiveExhibit):
 
     kind, styles = "start-map", ("start_map.css",)
     scripts = ("python.js", "live.js", "start_map.js")
+    answer = staticmethod(answer)
 
     def __init__(self, X: Any, fixed_centers: Any) -> None:
         X = flat_points(X, "start_map")
@@ -103,9 +104,6 @@ class StartMap(LiveExhibit):
             "function": f"{__name__}:answer",
             "request": request,
         }
-
-    def answer(self, request: Json) -> Json:
-        return answer(request)
 
     def __repr__(self) -> str:
         return f"<Map of {len(self._colors):,} starts: {'; '.join(self._legend)}>"
