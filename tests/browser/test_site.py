@@ -180,8 +180,9 @@ def test_players_controls_and_questions_work_with_no_server(visit, local, name):
         re.compile("def .*make serve", re.S)
     )
     players = page.locator(".cl-player:visible:not([data-last='0'])").all()
-    controls = page.locator(".cl-control:visible").all()
-    assert controls
+    # With no Python, the practice deals no other problem.
+    controls = page.locator(".cl-root:not([data-kind=practice]) .cl-control:visible").all()
+    assert players
     for control in controls:
         check_control(control)
     for player in players:

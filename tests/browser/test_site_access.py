@@ -31,7 +31,9 @@ WATCH_FOCUS = """() => {
   window.walk = { faults: [], stops: 0, ended: false };
   document.head.append(element("style", {}, "* { transition: none !important }"));
   addEventListener("keyup", () => {
-    const node = document.activeElement, box = node.getBoundingClientRect();
+    // A radio button may be drawn by its label.
+    const node = document.activeElement.closest("label") ?? document.activeElement;
+    const box = node.getBoundingClientRect();
     if (walk.ended) return;
     const visible = box.right > 0 && box.left < innerWidth
       && node.checkVisibility({ opacityProperty: true, visibilityProperty: true });

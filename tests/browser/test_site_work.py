@@ -114,7 +114,7 @@ def test_all_work_moves_to_another_browser_and_overwrites_nothing_unasked(open_l
     assert b"not ours" not in file.read_bytes()
 
     away = open_lesson("index.html")
-    said, card = away.locator(".backup .status"), away.locator("[data-topic=kmeans]")
+    said, card = away.locator(".backup .status"), away.locator("a[data-topic=kmeans]")
     expect(card).to_contain_text("Level 1: none yet")
     (tmp_path / "cut.json").write_bytes(file.read_bytes()[:-20])
     for wrong in (tmp_path / "cut.json", COURSE[0]):
