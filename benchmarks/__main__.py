@@ -67,7 +67,7 @@ def main() -> None:
             )
             races.append(race)
         if options.write:
-            manual.write(name, races, options.avx2)
+            manual.write(name, races)
 
 
 if __name__ == "__main__":

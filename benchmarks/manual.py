@@ -23,8 +23,7 @@ def _section(name: str) -> re.Pattern[str]:
     return re.compile(rf"(?<=<!-- {name} -->\n).*?(?=<!-- end -->)", re.DOTALL)
 
 
-def write(name: str, races: list[Race], avx2: bool) -> None:
-    """A run with AVX2 alone adds its ratios to the table that is already there."""
+def write(name: str, races: list[Race]) -> None:
     page = PAGE.read_text("utf-8")
     ratios = [f"{race.ratio:.2f}×" if race.ratio else "" for race in races]
     rows = ["| work | clusterlab | peer | speed-up |", "| --- | --- | --- | --- |"]
@@ -35,14 +34,7 @@ def write(name: str, races: list[Race], avx2: bool) -> None:
         rows.append(f"| {race.work} | {race.ours} | {shown} | {ratio} |")
     if name in ("start", "untuned"):
         mean = statistics.geometric_mean(race.ratio for race in races if race.ratio)
-        ratios.append(f"**{mean:.2f}×**")
-        rows.append(f"| **geometric mean** | | | {ratios[-1]} |")
-    if avx2:
-        stored = [
-            row.split("|")[:5] for row in _section(name).findall(page)[0].strip().splitlines()
-        ]
-        added = zip(stored, ["with AVX2", "---", *ratios], strict=True)
-        rows = ["|".join([*cells, f" {cell} |"]) for cells, cell in added]
+        rows.append(f"| **geometric mean** | | | **{mean:.2f}×** |")
     page = _section(name).sub("\n" + "\n".join(rows) + "\n\n", page, count=1)
     PAGE.write_text(page, "utf-8")
     _chart(page)
