@@ -8,7 +8,7 @@ we run each folded solution as a reader who pasted it would, and evaluate each
 import ast
 import inspect
 import re
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterator
 from decimal import Decimal
 from pathlib import Path
@@ -95,6 +95,7 @@ class CheckedNotebook(IPyNbFile):
 
     def collect(self) -> Iterator[IPyNbCell]:
         self.nb = nbformat.read(self.path, as_version=4)
+        self.seen = Counter[str]()
         # Stored outputs show the exercises unsolved, so their solutions wait until the end.
         solved: list[IPyNbCell] = []
         for number, cell in enumerate(self.nb.cells, start=1):
@@ -120,8 +121,11 @@ class CheckedNotebook(IPyNbFile):
 
     def item(self, number: int, name: str, cell: nbformat.NotebookNode) -> IPyNbCell:
         options = defaultdict(bool, check=name == "output")
+        # Under xdist, only one of two items with the same name would run.
+        self.seen[name := f"cell {number} {name}"] += 1
+        name += f" ({self.seen[name]})" * (self.seen[name] > 1)
         return IPyNbCell.from_parent(
-            self, name=f"cell {number} {name}", cell_num=number, cell=cell, options=options
+            self, name=name, cell_num=number, cell=cell, options=options
         )
 
 

@@ -1,13 +1,18 @@
 """Rebuild the pictures for the README and for slides: ``python -m tools.figures [FOLDER]``."""
 
 import argparse
+import shutil
 from pathlib import Path
 
 import matplotlib.pyplot as plt
 import numpy as np
 from matplotlib.figure import Figure
+from playwright.sync_api import sync_playwright
 
 import clusterlab as cl
+from clusterlab.practice import deal
+from clusterlab.show.exhibits.practice import answer
+from clusterlab.show.page import standalone
 from tools.notebooks import ROOT
 
 
@@ -47,10 +52,29 @@ def local_optima() -> Figure:
     return fig
 
 
+def photograph_practice(path: Path) -> None:
+    """A problem in Chromium, just after a wrong answer. This Python gives the verdict."""
+    python = """<script>window.clusterlabPython = {
+      subscribe: (listener) => listener({ status: "ready" }), call: (_, request) => ask(request),
+    }</script>"""
+    question = next(iter(deal("kmedoids", 1, 1).questions.values()))
+    with sync_playwright() as playwright:
+        page = playwright.chromium.launch(executable_path=shutil.which("chromium")).new_page()
+        page.set_viewport_size({"width": 900, "height": 900})
+        page.expose_function("ask", answer)
+        page.set_content(standalone("Practice", python + cl.show.practice("kmedoids").html()))
+        for blank, label in zip(page.locator(".cl-blank").all(), question.mistakes[0][1], strict=True):
+            blank.locator("input").nth(label).check()
+        page.get_by_role("button", name="Check").click()
+        page.get_by_text(question.mistakes[0][0]).wait_for()
+        page.locator(".cl-root").screenshot(path=path)
+
+
 def build(folder: Path) -> None:
     folder.mkdir(parents=True, exist_ok=True)
     cl.play(kmeans_run(), title="K-means").save(folder / "kmeans.gif")
     kmedoids_player().save(folder / "kmedoids.gif")
+    photograph_practice(folder / "practice.png")
     for draw in metrics, local_optima:
         fig = draw()
         fig.savefig(folder / f"{draw.__name__}.png", dpi=150)

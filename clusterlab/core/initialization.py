@@ -3,9 +3,7 @@
 import numpy as np
 
 from clusterlab.core.distances import squared_euclidean
-from clusterlab.core.weighted import kmeans_plus_plus
-
-__all__ = ["anywhere", "kmeans_plus_plus", "plus_plus"]
+from clusterlab.core.weighted import kmeans_plus_plus  # noqa: F401  Older lessons call it here.
 
 
 def anywhere(X: np.ndarray, k: int, rng: np.random.Generator) -> np.ndarray:

@@ -28,9 +28,8 @@ _PATTERNS = {
 }
 # Accounts write -30.64 as (30.64) or as 30.64-.
 _ACCOUNTING = re.compile(r"([$€£¥]? ?)(?:\(([^-+−]+)\)|([^-+−]+)-)( ?[%$€£¥])?")
-_FULL_WIDTH = {
-    code: code - 0xFEE0 for code in range(0xFF01, 0xFF5F)
-}  # as East Asian keyboards type
+# The digits and signs that East Asian keyboards type.
+_FULL_WIDTH = {code: code - 0xFEE0 for code in range(0xFF01, 0xFF5F)}
 _PLAIN = {".": str.maketrans("", "", ", '’"), ",": str.maketrans(",", ".", ". '’")}
 
 

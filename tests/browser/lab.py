@@ -59,7 +59,9 @@ class Lab:
             nbformat.write(notebook, self.folder / f"{name}.ipynb")
         page = self.browser.new_page(viewport={"width": 1300, "height": 4200})
         page.set_default_timeout(PATIENCE)
-        page.goto(f"{self._info['url']}lab/tree/{name}.ipynb?token={self._info['token']}&reset")
+        # In a shared workspace, a reload would also open the other tests' notebooks.
+        address = f"{self._info['url']}lab/workspaces/{name}/tree/{name}.ipynb"
+        page.goto(f"{address}?token={self._info['token']}&reset")
         self.wait_until_idle(page)
         return page
 

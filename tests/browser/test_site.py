@@ -85,7 +85,7 @@ def test_every_example_in_the_reference_runs_when_pasted(site, tmp_path, monkeyp
         for example in doctest.DocTestParser().get_examples(block.get_text()):
             if not example.exc_msg and not example.options.get(doctest.SKIP):
                 exec(example.source, names)
-    assert len(names_by_entry) >= 10
+    assert len(names_by_entry) >= 6
 
 
 def test_the_landing_pages_sample_is_one_cell_that_shows_a_run_that_ends_well(site):

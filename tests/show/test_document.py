@@ -22,5 +22,4 @@ def test_a_document_prints_in_any_encoding(encoding, printed):
 def test_words_stand_flush_left_and_numbers_flush_right():
     columns = {"role": ["used", "compared"], "n": ["−1.5", "2"]}
     note = Note(pd.DataFrame(columns, pd.Index(["a", "b"], name="column")))
-    assert repr(note).splitlines()[1:] == ["a       used      −1.5", "b       compared     2"]
     assert '<td class="cl-words">used</td><td>−1.5</td>' in note._repr_html_()

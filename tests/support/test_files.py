@@ -32,10 +32,11 @@ def test_the_home_folder_is_expanded(tmp_path, monkeypatch):
 def test_links_and_permissions_are_kept(tmp_path):
     (real := tmp_path / "real").write_text("old")
     real.chmod(0o640)
+    mode = real.stat().st_mode  # Windows keeps only whether it can be written.
     (link := tmp_path / "link.svg").symlink_to(real)
     write_atomically(link, lambda draft: draft.write_text(draft.suffix))
     assert link.is_symlink()
-    assert (real.read_text(), real.stat().st_mode & 0o777) == (".svg", 0o640)
+    assert (real.read_text(), real.stat().st_mode) == (".svg", mode)
 
 
 def test_a_new_file_gets_the_usual_permissions(tmp_path):

@@ -121,7 +121,7 @@ def test_a_save_keeps_every_line_and_reads_back_with_its_labels(write, tmp_path,
     labels = table.like_input(pd.Series(range(6), dtype="Int64", name="cluster"))
     save_table(path, table, labels, overwrite=True)
     np.testing.assert_equal(numbers(path), EXPECTED | {"cluster": range(6)})
-    lines = zip(SAVED_AS[form].splitlines(), path.read_text().splitlines(), strict=True)
+    lines = zip(SAVED_AS[form].splitlines(), path.read_text("utf-8").splitlines(), strict=True)
     assert all(new.startswith(old) for old, new in lines)
 
 
