@@ -1,6 +1,5 @@
 """The same work, side by side."""
 
-import os
 import statistics
 import warnings
 from collections.abc import Iterator
@@ -28,7 +27,7 @@ from benchmarks.contenders import (
     one_batch,
 )
 from benchmarks.data import LARGE, blobs, untuned
-from benchmarks.harness import AVX2, OURS, Race, Result, race, race_after_installing, whole_process
+from benchmarks.harness import OURS, Race, Result, race, race_after_installing, whole_process
 
 ITERATIONS = 30
 
@@ -88,10 +87,7 @@ def default_on_large() -> Iterator[Race]:
         ),
         "embeddings 40k × 384, K 50": (texts.embeddings, 50),
     }
-    # The cost that ten starts reach does not depend on the processor.
-    peers = {"scikit-learn": ONE_START} | (
-        {} if AVX2.items() <= os.environ.items() else {"n_init=10": TEN_RESTARTS}
-    )
+    peers = {"scikit-learn": ONE_START, "n_init=10": TEN_RESTARTS}
     for name, (make, k) in sets.items():
         yield race(name, {OURS: DEFAULT, **peers}, sse, make(), k)
 

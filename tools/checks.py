@@ -124,9 +124,7 @@ class CheckedNotebook(IPyNbFile):
         # Under xdist, only one of two items with the same name would run.
         self.seen[name := f"cell {number} {name}"] += 1
         name += f" ({self.seen[name]})" * (self.seen[name] > 1)
-        return IPyNbCell.from_parent(
-            self, name=name, cell_num=number, cell=cell, options=options
-        )
+        return IPyNbCell.from_parent(self, name=name, cell_num=number, cell=cell, options=options)
 
 
 def pytest_collect_file(file_path: Path, parent: pytest.Collector) -> CheckedNotebook | None:

@@ -57,17 +57,22 @@ def photograph_practice(path: Path) -> None:
     python = """<script>window.clusterlabPython = {
       subscribe: (listener) => listener({ status: "ready" }), call: (_, request) => ask(request),
     }</script>"""
-    question = next(iter(deal("kmedoids", 1, 1).questions.values()))
+    assign, cost, *_ = deal("kmedoids", 1, 1).questions.values()
+    message, euclidean_cost = next(iter(cost.mistakes))
+    html = standalone("Practice", python + cl.show.practice("kmedoids").html())
     with sync_playwright() as playwright:
         page = playwright.chromium.launch(executable_path=shutil.which("chromium")).new_page()
         page.set_viewport_size({"width": 900, "height": 900})
         page.expose_function("ask", answer)
-        page.set_content(standalone("Practice", python + cl.show.practice("kmedoids").html()))
-        for blank, label in zip(page.locator(".cl-blank").all(), question.mistakes[0][1], strict=True):
+        page.route("**/*", lambda route: route.fulfill(body=html, content_type="text/html"))
+        page.goto("http://localhost/")  # A page with no address cannot keep progress, and says so.
+        for blank, label in zip(page.locator(".cl-blank").all(), assign.answer, strict=True):
             blank.locator("input").nth(label).check()
         page.get_by_role("button", name="Check").click()
-        page.get_by_text(question.mistakes[0][0]).wait_for()
-        page.locator(".cl-root").screenshot(path=path)
+        page.get_by_role("textbox", name="Cost").fill(f"{np.ravel(euclidean_cost)[0]:.1f}")
+        page.get_by_role("button", name="Check").click()
+        page.get_by_text(message).wait_for()
+        page.locator(".cl-root").screenshot(path=path, animations="disabled")
 
 
 def build(folder: Path) -> None:

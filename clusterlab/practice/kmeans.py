@@ -26,7 +26,7 @@ def ask_labels(X: np.ndarray, shown: Step, old: Any = None) -> Question:
     labels, blanks = nearest(table), names(range(len(X)))
     worked = [f"{measure} to {', '.join(options)}:"]
     worked += [f"{blanks[i]}: {written(table[i])} → {options[k]}" for i, k in enumerate(labels)]
-    text = f"Give each point to its nearest {center}."
+    text = f"Give each point to its nearest {center}, by {distance.__name__.title()} distance."
     wrong = mistakes.assign(X, shown.centers, distance, old)
     return Question("assign", shown, text, hint, blanks, labels, wrong, worked, options)
 
