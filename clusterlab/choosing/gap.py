@@ -21,7 +21,7 @@ from clusterlab.support.rows import count_distinct
 LEAST_GAP = 0.05  # an SSE about 5% below the references'; their own misfit stays under this
 ERRORS, ERRORS_AT_VALLEY = 3.5, 2.0  # standard errors by which the gap must exceed 0
 DEEP_VALLEY = 3.0
-COARSE = 12  # among so few values, a valley may only be the space between two categories
+COARSE = 1 / 12  # beside a value in this share of the rows, a valley may only be a step
 BATCH, MOST_REFERENCES = 5, 60
 
 
@@ -33,7 +33,8 @@ def gaps(X: np.ndarray, valleys: pd.Series, categories: Sequence[slice]) -> pd.D
     source = references(X, categories, rng)
     floor = 1e-9 * X.var(axis=0).sum() or 1.0  # A perfect fit costs 0, which has no logarithm.
     errors = np.where(valleys >= CHANCE, ERRORS_AT_VALLEY, ERRORS)
-    beyond_chance = (valleys >= DEEP_VALLEY) & all(len(np.unique(x)) > COARSE for x in X.T)
+    commonest = max(np.unique(x, return_counts=True)[1].max() for x in X.T)
+    beyond_chance = (valleys >= DEEP_VALLEY) & (commonest < COARSE * len(X))
 
     def log_costs(points: np.ndarray) -> np.ndarray:
         heartbeat()

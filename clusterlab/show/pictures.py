@@ -1,6 +1,7 @@
 """Turn a matplotlib figure into a small picture with a text alternative."""
 
 from base64 import b64encode
+from contextlib import suppress
 from copy import deepcopy
 from html import escape
 from io import BytesIO
@@ -75,7 +76,9 @@ class RenderedFigure:
         plt.close(fig)
         # Only a layout engine can make room for the text of a narrower figure.
         wide = fig.get_figwidth() > 1.25 * PHONE_WIDTH and fig.get_constrained_layout()
-        self._narrow = rasterize(_for_a_phone(fig), sharpness * CSS_DPI) if wide else None
+        self._narrow = None
+        with suppress(TypeError):  # Some figures cannot be copied, as with named bars on 3.14.
+            self._narrow = rasterize(_for_a_phone(fig), sharpness * CSS_DPI) if wide else None
         self._image = rasterize(fig, sharpness * CSS_DPI)
 
     def _url(self, image: Image.Image, colors: int) -> str:

@@ -7,6 +7,7 @@ from time import monotonic
 from typing import Any, Self
 
 DELAY = 2.0
+_STYLE = {"total": 1.0, "leave": False, "miniters": 0, "bar_format": "{l_bar}{bar}| {elapsed}"}
 _innermost: ContextVar["Progress | None"] = ContextVar("progress", default=None)
 
 
@@ -78,12 +79,5 @@ class Progress:
         elif monotonic() - self._began >= DELAY and not quiet():
             from tqdm import tqdm  # Plain text: a widget would not outlive its kernel.
 
-            layout, file = "{l_bar}{bar}| {elapsed}", _OutputLine() if in_kernel() else None
-            self._bar = tqdm(
-                desc=self.description,
-                total=1.0,
-                leave=False,
-                miniters=0,
-                bar_format=layout,
-                file=file,
-            )
+            file = _OutputLine() if in_kernel() else None
+            self._bar = tqdm(desc=self.description, file=file, **_STYLE)

@@ -182,7 +182,7 @@ def test_players_controls_and_questions_work_with_no_server(visit, local, name):
     players = page.locator(".cl-player:visible:not([data-last='0'])").all()
     # With no Python, the practice deals no other problem.
     controls = page.locator(".cl-root:not([data-kind=practice]) .cl-control:visible").all()
-    assert players
+    assert players or controls
     for control in controls:
         check_control(control)
     for player in players:

@@ -54,6 +54,12 @@ def test_three_groups_of_ratings_are_not_cut_at_their_steps():
         assert (choice.k, choice.verdict, choice.scales[-1]) == (3, "clear", 3)
 
 
+@pytest.mark.parametrize("seed", range(3))
+def test_the_step_from_zero_to_one_on_a_log_scale_is_no_cluster(seed):
+    counts = np.random.default_rng(seed).negative_binomial(1, 0.3, 4000)
+    assert cl.cluster_table(pd.DataFrame({"x": counts}), log=["x"]).choice.verdict != "clear"
+
+
 def test_a_column_of_noise_does_not_cut_two_clear_groups():
     rng = np.random.default_rng(5)
     x = np.r_[rng.normal(0, 1, 150), rng.normal(20, 1, 150)]

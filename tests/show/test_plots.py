@@ -29,3 +29,11 @@ def test_the_copy_for_phones_stacks_the_panels_and_leaves_the_figure_as_it_was()
     first, second = (ax.get_subplotspec() for ax in pictures._for_a_phone(fig).axes)
     assert first.is_first_row() and second.is_last_row() and first.colspan == second.colspan
     assert fig.get_figwidth() == 8 and axes[1].get_subplotspec().is_first_row()
+
+
+def test_a_figure_that_cannot_be_copied_keeps_its_wide_layout_alone():
+    fig, axes = cl.show.panels(2)
+    axes[0].bar(["a", "b"], [1, 2])
+    axes[0].rows = (row for row in range(2))
+    html = cl.show.figure(fig, alt="").html()
+    assert "<img" in html and "<source" not in html
