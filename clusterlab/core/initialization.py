@@ -15,6 +15,6 @@ def plus_plus(X: np.ndarray, k: int, rng: np.random.Generator) -> np.ndarray:
     """k-means++: K centres on points, where far points are likelier to be drawn."""
     rows = [rng.choice(len(X))]
     while len(rows) < k:
-        squares = squared_euclidean(X, X[rows]).min(axis=1)  # 1. to the nearest centre
-        rows.append(rng.choice(len(X), p=squares / squares.sum()))  # 2. draw by those odds
+        squares = squared_euclidean(X, X[rows]).min(axis=1)  # measure
+        rows.append(rng.choice(len(X), p=squares / squares.sum()))  # draw
     return X[rows]

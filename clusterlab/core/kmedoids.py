@@ -49,5 +49,5 @@ def swap_costs(D: np.ndarray, medoids: np.ndarray, candidate: int) -> np.ndarray
     first, second, new = ranked[:, 0], ranked[:, 1], D[:, candidate]
     gain = np.maximum(first - new, 0)
     loss = np.maximum(np.minimum(new, second) - first, 0)
-    labels = assign(D, medoids)
-    return np.array([loss[labels == k].sum() - gain.sum() for k in range(len(medoids))])
+    losses = np.bincount(assign(D, medoids), loss, len(medoids))  # summed for each cluster
+    return losses - gain.sum()

@@ -105,4 +105,4 @@ kept = SimpleNamespace(steps=kept.steps, labels=np.take({change}, kept.labels))"
 def test_the_finale_waits_for_unsolved_exercises(missing, capsys):
     printed, player, _ = finale([code for code in solutions(5) if missing not in code], capsys)
     assert printed.startswith("Pass exercises 3 to 5 first")
-    assert player.agrees or player.verdict.startswith("Write assign first")
+    assert player.agrees or player.verdict.startswith("Write my_assign first")

@@ -65,9 +65,9 @@ def _outlier(X: np.ndarray, run: Run) -> Judgement:
         pairs = set(zip(np.delete(trace.labels, farthest), run(others, method).labels, strict=True))
         # Two labellings make the same clusters if their labels pair off one to one.
         moved.append(any(len(set(labels)) != len(pairs) for labels in zip(*pairs, strict=True)))
-    means, medoids = ("other clusters" if each else "the same clusters" for each in moved)
+    means, medoids = ("changes" if each else "does not change" for each in moved)
     place = ", ".join(map(number, X[farthest]))
-    why = f"Without the point at ({place}), K-means makes {means} and K-medoids makes {medoids}."
+    why = f"The farthest point, ({place}), {means} K-means' clusters, and {medoids} K-medoids'."
     return moved == [True, False], why, runs
 
 

@@ -37,7 +37,7 @@ def _numbers(kind: str, function: Function, shape: tuple[int, ...], *given: Any)
     with np.errstate(all="ignore"):  # The verdict tells of a NaN better than NumPy's warning.
         answer, _, fault = call(function, given)
     if is_unwritten(function, answer):
-        raise _Unwritten(kind)
+        raise _Unwritten(getattr(function, "__name__", kind))
     if fault:
         raise _NoAnswer(f"Your {kind}{fault.removeprefix('yours')}")
     wanted = {

@@ -92,7 +92,7 @@ class Board {
     }
     // A tapped point shows the steps to count: to each medoid, or to each other point.
     if (kind === "cost") marks.push(...spots.map((spot, k) => stairs(points[chosen], spot, k)), ring(chosen, "changed"));
-    if (kind === "pairs") marks.push(...points.map((point, i) => path(labels[i] === labels[chosen] ? "link" : "steps", line([points[chosen], point]), labels[i] === labels[chosen] ? labels[i] : -1)), ring(chosen, "changed"));
+    if (kind === "pairs") marks.push(...points.map(([x, y], i) => path(labels[i] === labels[chosen] ? "link" : "steps", `M${points[chosen]}H${x}V${y}`, labels[i] === labels[chosen] ? labels[i] : -1)), ring(chosen, "changed"));
     this.handles.forEach((handle, k) => {
       const at = pixels(this.spot(k));
       for (const [name, value] of Object.entries({ cx: at[0], cy: at[1], r: 19 * unit, "aria-label": `K${k + 1} at ${this.spot(k).join(", ")}. The arrow keys move it.` })) handle.setAttribute(name, value);

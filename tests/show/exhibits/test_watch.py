@@ -96,7 +96,7 @@ def unwritten(X, labels): ...
         ({"update": lambda X, labels: update(X, labels).T}, "returns shape (2, 3)"),
         ({"update": lambda X, labels: update(X, labels) * 0 / 0}, "(nan, nan)"),
         ({"update": lambda X, labels: update(X, labels) * 1e300}, "but the mean of its"),
-        ({"assign": assign, "update": unwritten}, "Write update first"),
+        ({"assign": assign, "update": unwritten}, "Write unwritten first"),
         ({"swap": lambda *given: np.nan}, "S = nan"),
         ({"swap": lambda *given: [1, 2]}, "It should return one number"),
     ],
