@@ -26,9 +26,11 @@ lab: $(UV) ## Open your own copy of the course in JupyterLab
 	$(SYNC) --no-dev
 	$(BIN)/clusterlab $(ARGS)
 
-# A file stays in one process, since a notebook has one kernel.
+# A file stays in one process, since a notebook has one kernel. The slow browser tests start first,
+# and one spare process uses the time in which they wait.
 test: setup ## Test the library, the notebooks, the site and the installation
-	$(BIN)/python -m pytest --numprocesses=auto --dist=loadfile $(ARGS)
+	$(BIN)/python -m pytest --numprocesses=$$(($$(getconf _NPROCESSORS_ONLN) + 1)) \
+		--dist=loadfile --no-loadscope-reorder $(ARGS)
 
 lint: setup ## Check the lock file, style, types and imports
 	$(UV) lock --check

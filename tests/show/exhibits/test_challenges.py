@@ -86,7 +86,7 @@ def test_an_outlier_that_moves_the_medoids_too_does_not_count():
     X = [[0, 0], [1, 0], [0, 1], [4, 0], [5, 0], [4, 1]]
     state = cl.show.playground(X, 2, challenge="outlier").recorded()["state"]
     verdict = answer(state | {"X": [*X, [500, 0]]})["verdict"]
-    assert not verdict["met"] and verdict["why"].count("other clusters") == 2
+    assert not verdict["met"] and verdict["why"].count("changes") == 2
 
 
 @pytest.mark.parametrize("challenge", JUDGES)
