@@ -88,3 +88,9 @@ for (const caption of document.querySelectorAll(".caption[role=heading]")) capti
 for (const header of document.querySelectorAll("article th")) {
   if (!header.textContent.trim() && !header.querySelector("svg, img")) header.replaceWith(element("td", { colSpan: header.colSpan, rowSpan: header.rowSpan }));
 }
+// The theme leaves this link, which appears on scrolling up, outside every landmark.
+for (const link of document.querySelectorAll(".back-to-top")) {
+  const landmark = element("nav", { ariaLabel: "Back to top" });
+  link.before(landmark);
+  landmark.append(link);
+}

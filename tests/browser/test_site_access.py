@@ -61,6 +61,7 @@ def check_tab_reaches_the_end_and_always_shows_where_it_is(page):
 
 def check_axe_finds_no_violation(page):
     page.add_script_tag(path=NODE_MODULES / "axe-core/axe.min.js")
+    page.add_style_tag(content=".back-to-top { display: flex }")  # Else only after a scroll up.
     found = [
         f"{rule['id']}: {node['html'][:150]}\n{node['failureSummary']}"
         for rule in page.evaluate(AXE)
