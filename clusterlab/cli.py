@@ -69,9 +69,11 @@ def main(argv: Sequence[str] | None = None) -> None:
     folder = options.folder.expanduser().absolute()
     try:
         folder.mkdir(parents=True, exist_ok=True)
-        edition = without_solutions if options.no_solutions else str
-        files = {path.name: edition(path.read_bytes().decode()) for path in lessons()}
-        files = worksheets(options.worksheets, options.level) if options.worksheets else files
+        if options.worksheets:
+            files = worksheets(options.worksheets, options.level)
+        else:
+            edition = without_solutions if options.no_solutions else str
+            files = {path.name: edition(path.read_bytes().decode()) for path in lessons()}
         copied = [name for name, text in files.items() if write_if_absent(folder / name, text)]
     except FileExistsError:
         sys.exit(f"clusterlab: {folder} is a file; name a folder for the course")
